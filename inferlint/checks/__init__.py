@@ -1,0 +1,17 @@
+"""Passes over a finished analysis, one a file. Each yields findings."""
+
+from __future__ import annotations
+
+from inferlint.checks import declarations, inferred
+from inferlint.engine.analysis import Analysis
+from inferlint.engine.state import Finding
+
+
+def run_checks(analysis: Analysis) -> list[Finding]:
+    """Everything that the reader, the walk and the checks found."""
+    return [
+        *(Finding(*remark) for remark in analysis.model.remarks),
+        *analysis.scope.findings,
+        *inferred.check(analysis),
+        *declarations.check(analysis),
+    ]

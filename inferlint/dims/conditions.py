@@ -1,0 +1,195 @@
+"""Conditions on sizes. One that always or never holds is a plain `bool`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NoReturn, TypeAlias
+
+from inferlint.dims.atoms import Choice, FloorDiv, Min, nonnegative, summands
+from inferlint.dims.polynomial import (
+    Dim,
+    Expr,
+    Term,
+    UndecidedError,
+    by_key,
+    constant_of,
+    content_of,
+    memoized,
+    polynomial,
+)
+
+
+class Predicate(Term):
+    """A condition that depends on symbols. Combine them with `&`, `|` and `negate`."""
+
+    __slots__ = ()
+
+    def __bool__(self) -> NoReturn:
+        raise UndecidedError(f"it depends on whether {self}")
+
+    def __and__(self, other: Condition) -> Condition:
+        return all_of((self, other))
+
+    def __or__(self, other: Condition) -> Condition:
+        return any_of((self, other))
+
+    __rand__ = __and__
+    __ror__ = __or__
+
+
+Condition: TypeAlias = bool | Predicate
+
+
+class AtLeastZero(Predicate):
+    __slots__ = ()
+
+    def rebuild(self, *args: Dim) -> Condition:
+        return at_least_zero(*args)
+
+
+class Zero(Predicate):
+    __slots__ = ()
+
+    def rebuild(self, *args: Dim) -> Condition:
+        return equal(args[0], 0)
+
+
+class NonZero(Predicate):
+    __slots__ = ()
+
+    def rebuild(self, *args: Dim) -> Condition:
+        return unequal(args[0], 0)
+
+
+class AllOf(Predicate):
+    __slots__ = ()
+
+    def rebuild(self, *args: Condition) -> Condition:
+        return all_of(args)
+
+
+class AnyOf(Predicate):
+    __slots__ = ()
+
+    def rebuild(self, *args: Condition) -> Condition:
+        return any_of(args)
+
+
+class Select(Choice):
+    """`a if condition else b`."""
+
+    __slots__ = ()
+
+    @property
+    def options(self) -> tuple[Dim, ...]:
+        return self.args[1:]
+
+    def rebuild(self, *args: Dim) -> Dim:
+        return select(*args)  # type: ignore[arg-type]
+
+
+def select(condition: Condition, a: Dim, b: Dim) -> Dim:
+    """`a` where the condition holds, else `b`."""
+    if isinstance(condition, bool):
+        return a if condition else b
+    return a if a == b else Select.of(condition, a, b).dim
+
+
+def at_least_zero(dim: Dim) -> Condition:
+    return dim >= 0 if isinstance(dim, int) else _at_least_zero(dim)
+
+
+@memoized
+def _at_least_zero(dim: Expr) -> Condition:
+    if nonnegative(dim):
+        return True
+    if nonnegative(-dim - 1):
+        return False
+    scale = content_of(dim - constant_of(dim))
+    if scale > 1:
+        return at_least_zero(polynomial((m, c // scale) for m, c in dim.terms))
+    for atom, sign, rest in summands(dim, FloorDiv):
+        a, b = atom.args
+        if isinstance(rest, int) and isinstance(b, int):
+            return at_least_zero(b * rest + (a if sign > 0 else b - 1 - a))
+    match list(summands(dim, Min)):
+        case [(atom, sign, rest)]:
+            each = (at_least_zero(sign * option + rest) for option in atom.args)
+            return all_of(each) if sign > 0 else any_of(each)
+    (factors, sign), *others = dim.terms
+    if len(factors) > 1 and all(factor.lo >= 0 for factor in factors):
+        if sign > 0 and others == [((), -1)]:
+            return all_of(factor.dim >= 1 for factor in factors)
+        if sign < 0 and not others:
+            return any_of(equal(factor.dim, 0) for factor in factors)
+    return AtLeastZero.of(dim)
+
+
+def equal(a: Dim, b: Dim) -> Condition:
+    """The condition that two dims have the same value."""
+    if a is b:
+        return True
+    difference = a - b
+    return difference == 0 if isinstance(difference, int) else _zero(difference)
+
+
+@memoized
+def _zero(dim: Expr) -> Condition:
+    scale = content_of(dim - constant_of(dim)) * (1 if dim.terms[0][1] > 0 else -1)
+    if constant_of(dim) % scale:
+        return False
+    if scale != 1:
+        return equal(polynomial((m, c // scale) for m, c in dim.terms), 0)
+    above, below = at_least_zero(dim), at_least_zero(-dim)
+    if above is False or below is False:
+        return False
+    for settled, other in ((above, below), (below, above)):
+        has_min = any(isinstance(atom, Min) for atom in dim.args)
+        if settled is True and (has_min or not isinstance(other, AtLeastZero)):
+            return other
+    return Zero.of(dim)
+
+
+def unequal(a: Dim, b: Dim) -> Condition:
+    """The condition that two dims differ."""
+    return negate(equal(a, b))
+
+
+def negate(condition: Condition) -> Condition:
+    """The opposite of a condition."""
+    match condition:
+        case AtLeastZero(args=(dim,)):
+            return at_least_zero(-dim - 1)
+        case Zero(args=(dim,)):
+            return NonZero.of(dim)
+        case NonZero(args=(dim,)):
+            return Zero.of(dim)
+        case AllOf(args=parts):
+            return any_of(map(negate, parts))
+        case AnyOf(args=parts):
+            return all_of(map(negate, parts))
+    return not condition
+
+
+def all_of(conditions: Iterable[Condition]) -> Condition:
+    """The condition that all of these hold."""
+    return _connect(AllOf, conditions, decisive=False)
+
+
+def any_of(conditions: Iterable[Condition]) -> Condition:
+    """The condition that at least one of these holds."""
+    return _connect(AnyOf, conditions, decisive=True)
+
+
+def _connect(kind: type[Predicate], each: Iterable[Condition], *, decisive: bool) -> Condition:
+    parts: set[Predicate] = set()
+    for condition in each:
+        if isinstance(condition, Predicate):
+            parts.update(condition.args if isinstance(condition, kind) else (condition,))
+        elif condition == decisive:
+            return decisive
+    if len(parts) <= 1:
+        return parts.pop() if parts else not decisive
+    if any(negate(part) in parts for part in parts if not isinstance(part, AllOf | AnyOf)):
+        return decisive
+    return kind.of(*sorted(parts, key=by_key))

@@ -1,0 +1,173 @@
+"""The exact set of values at which conditions on a single symbol hold.
+
+Floor division by constants makes a condition periodic, and comparisons cut the number line into
+stretches. So a solution is a few ranges, each with a pattern of remainders.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import gcd, isqrt, lcm
+from typing import Any, NamedTuple, TypeAlias
+
+from inferlint.dims.atoms import FloorDiv, Min
+from inferlint.dims.conditions import Condition, Predicate, all_of, any_of, equal, unequal
+from inferlint.dims.polynomial import (
+    SIZE_LIMIT,
+    Dim,
+    Expr,
+    Symbol,
+    UndecidedError,
+    memoized,
+    substitute,
+)
+
+MAX_PERIOD = 1024
+MAX_SPLITS = 200
+
+
+class Span(NamedTuple):
+    """The numbers from `lo` to `hi` with one of these remainders. Both ends belong to it."""
+
+    lo: int
+    hi: int
+    period: int = 1
+    remainders: frozenset[int] = frozenset({0})
+
+    def fits(self, number: int) -> bool:
+        return number % self.period in self.remainders
+
+    def clipped(self, lo: int, hi: int) -> Span | None:
+        first = next(filter(self.fits, range(lo, hi + 1)[: self.period]), None)
+        if first is None:
+            return None
+        last = next(filter(self.fits, range(hi, lo - 1, -1)))
+        span = self._replace(lo=first, hi=last)
+        if all(map(self.fits, range(first, last + 1)[: self.period])):
+            return Span(first, last)
+        period = next(
+            step
+            for step in range(1, self.period + 1)
+            if self.period % step == 0 and all(self.fits(r + step) for r in self.remainders)
+        )
+        return span._replace(period=period, remainders=frozenset(r % period for r in span[3]))
+
+    def conditions(self, size: Dim) -> list[Condition]:
+        """Its least value, its greatest and its pattern, as conditions on `size`."""
+        if self.lo == self.hi:
+            return [equal(size, self.lo)]
+        earlier = self.clipped(0, self.lo - 1) is not None
+        return [
+            size >= self.lo if earlier or self.lo < 0 or bounded_below(size) else True,
+            size <= self.hi if self.hi < SIZE_LIMIT // 2 else True,
+            self._pattern(size),
+        ]
+
+    def _pattern(self, size: Dim) -> Condition:
+        period, remainders = self.period, self.remainders
+        starts = [r for r in sorted(remainders) if not self.fits(r - 1)]
+        if len(remainders) == period:
+            return True
+        if len(remainders) == period - 1 > 1:
+            return unequal(size % period, (starts[0] - 1) % period)
+        if len(starts) == 1 < len(remainders):
+            return (size + -starts[0] % period) % period < len(remainders)
+        return any_of(equal(size % period, remainder) for remainder in remainders)
+
+
+Domain: TypeAlias = tuple[Span, ...]
+
+
+def bounded_below(size: Dim) -> bool:
+    """Whether `size` could be negative, so that even a least value of 0 is worth stating."""
+    return (size >= 0) is not True
+
+
+def membership(domain: Domain, size: Dim) -> Condition:
+    """The condition that `size` is in the domain."""
+    return any_of(all_of(span.conditions(size)) for span in domain)
+
+
+def common_step(domain: Domain) -> int:
+    """The greatest period that divides every member."""
+    if all(span.period == 1 for span in domain):
+        return 1
+    return gcd(*(n for s in domain for n in ((s.lo,) if s.lo == s.hi else (s.period, *s[3]))))
+
+
+@memoized
+def solve(condition: Predicate, symbol: Symbol, within: Domain) -> Domain | None:
+    """The members of `within` at which the condition holds; None if that is too hard to tell."""
+    budget = iter(range(MAX_SPLITS))
+    try:
+        spans = [found for span in within for found in _search(condition, symbol, span, budget)]
+    except UndecidedError:
+        return None
+    merged: list[Span] = []
+    for span in spans:
+        while merged and (union := _union(merged[-1], span)):
+            merged.pop()
+            span = union
+        merged.append(span)
+    return tuple(merged)
+
+
+def _search(condition: Any, symbol: Symbol, span: Span, budget: Iterator[int]) -> Iterator[Span]:
+    """Split the span until the condition is constant or periodic in each part."""
+    condition = substitute(condition, {symbol.name: symbol.narrowed(span.lo, span.hi)})
+    if isinstance(condition, bool):
+        yield from [span] * condition
+    elif (trend := _trend(condition)) and (period := lcm(trend[1], span.period)) <= MAX_PERIOD:
+        tried = filter(span.fits, range(span.lo, span.hi + 1)[:period])
+        good = frozenset(n % period for n in tried if substitute(condition, {symbol.name: n}))
+        yield from filter(None, [Span(0, 0, period, good).clipped(span.lo, span.hi)])
+    elif trend or next(budget, None) is None:
+        raise UndecidedError
+    else:
+        middle = _middle(span.lo, span.hi)
+        for half in filter(
+            None, (span.clipped(span.lo, middle), span.clipped(middle + 1, span.hi))
+        ):
+            yield from _search(condition, symbol, half, budget)
+
+
+def _middle(lo: int, hi: int) -> int:
+    """Where to split: at the geometric mean, since thresholds are mostly small numbers."""
+    if lo < 0:
+        return -1 if hi >= 0 else -_middle(-hi, -lo) - 1
+    return max(lo, min(hi - 1, isqrt(max(lo, 1) * hi)))
+
+
+def _trend(term: Any) -> tuple[Fraction, int] | None:
+    """`(slope, period)` such that adding `period` to the symbol adds `slope * period` to `term`."""
+    if isinstance(term, int | Symbol):
+        return Fraction(isinstance(term, Symbol)), 1
+    trends = [trend for arg in term.args if (trend := _trend(arg))]
+    if len(trends) < len(term.args):
+        return None
+    slopes, period = [slope for slope, _ in trends], lcm(*(period for _, period in trends))
+    if not any(slopes):
+        return Fraction(0), period
+    if isinstance(term, Expr):
+        slope_of = dict(zip(term.args, slopes, strict=True))
+        if all(len(m) == 1 or not any(map(slope_of.get, m)) for m, _ in term.terms):
+            return Fraction(sum(c * slope_of[m[0]] for m, c in term.terms if m)), period
+    elif isinstance(term, FloorDiv) and isinstance(term.args[1], int):
+        slope = slopes[0] / term.args[1]
+        return slope, lcm(period, slope.denominator)
+    elif isinstance(term, Min) and slopes[0] == slopes[1]:
+        return slopes[0], period
+    return None
+
+
+def _union(a: Span, b: Span) -> Span | None:
+    """One span with just the members of two neighbours, if the pattern of either gives one."""
+    for pattern in (b, a):
+        if pattern.clipped(a.hi + 1, b.lo - 1) is None and all(
+            pattern.fits(n) == span.fits(n)
+            for span in (a, b)
+            for n in range(span.lo, span.hi + 1)[: lcm(span.period, pattern.period)]
+        ):
+            return pattern._replace(lo=a.lo, hi=b.hi)
+    return None

@@ -1,0 +1,233 @@
+"""What has been learned about symbols, and how it simplifies dims and decides conditions."""
+
+from __future__ import annotations
+
+from typing import Any, TypeVar
+
+from inferlint.dims.atoms import nonnegative, summands
+from inferlint.dims.conditions import (
+    AllOf,
+    AnyOf,
+    AtLeastZero,
+    Condition,
+    NonZero,
+    Predicate,
+    Zero,
+    negate,
+)
+from inferlint.dims.domain import Domain, Span, common_step, membership, solve
+from inferlint.dims.polynomial import (
+    Atom,
+    Dim,
+    Expr,
+    Kind,
+    Symbol,
+    Term,
+    signed_parts,
+    size_of,
+    symbols_of,
+)
+
+T = TypeVar("T")
+
+
+class Facts:
+    """An immutable set of conditions that hold together.
+
+    A condition on one symbol narrows its domain. An equation that can be solved for a symbol
+    eliminates it. Anything else stays open, and is looked at again when its symbols change.
+    """
+
+    __slots__ = ("_aliases", "_cache", "_domains", "_open", "_rewrites")
+
+    def __init__(self) -> None:
+        self._domains: dict[Symbol, Domain] = {}
+        self._aliases: dict[Symbol, Dim] = {}
+        self._open: dict[Symbol, tuple[Predicate, ...]] = {}
+        self._rewrites: dict[Atom, Dim] = {}
+        self._cache: dict[Term, Any] = {}
+
+    def domain(self, symbol: Symbol) -> Domain:
+        symbol = symbol.original
+        return self._domains.get(symbol) or (Span(symbol.lo, symbol.hi),)
+
+    def unsolved(self) -> list[Predicate]:
+        """The conditions that neither a domain nor an eliminated symbol expresses."""
+        return list({known: None for each in self._open.values() for known in each})
+
+    def decide(self, condition: Condition) -> bool | None:
+        """Whether the condition holds: yes, no, or None for unknown."""
+        condition = self.simplify(condition)
+        return condition if isinstance(condition, bool) else None
+
+    def simplify(self, term: T) -> T:
+        """The simplest form of a dim or condition. Anything else comes back as it is."""
+        if not isinstance(term, Term):
+            return term
+        if term not in self._cache:
+            self._cache[term] = self._simplify(term)
+        return self._cache[term]  # type: ignore[no-any-return]
+
+    def given(self, condition: Condition) -> Facts | None:
+        """These facts and one more: `self` if it is no news, None if it cannot hold."""
+        condition = self.simplify(condition)
+        if isinstance(condition, bool):
+            return self if condition else None
+        facts = Facts()
+        facts._domains, facts._aliases = self._domains.copy(), self._aliases.copy()
+        facts._open, facts._rewrites = self._open.copy(), self._rewrites.copy()
+        queue: list[Condition] = [condition]
+        while queue:
+            fact = facts.simplify(queue.pop())
+            if fact is False:
+                return None
+            if isinstance(fact, Predicate):
+                queue += facts._absorb(fact)
+                facts._cache.clear()
+        if (facts._domains, facts._aliases, facts._open) == (
+            (self._domains, self._aliases, self._open)
+        ):
+            self._cache[condition] = True
+            return self
+        return facts
+
+    def _simplify(self, term: Term) -> Any:
+        if isinstance(term, Symbol):
+            return self._size(term.original) // term.step
+        result = term.rebuild(*map(self.simplify, term.args))
+        if isinstance(term, Predicate):
+            return self._lookup(result) if isinstance(result, Predicate) else result
+        if isinstance(term, Atom) and isinstance(result, Expr):
+            if result is not term.dim:
+                return result.rebuild(*map(self._settle, result.args))
+            return self._settle(term)
+        return result
+
+    def _size(self, symbol: Symbol) -> Dim:
+        if symbol in self._aliases:
+            return self.simplify(self._aliases[symbol])
+        if domain := self._domains.get(symbol):
+            return symbol.narrowed(domain[0].lo, domain[-1].hi, common_step(domain))
+        return symbol.dim
+
+    def _settle(self, atom: Atom) -> Dim:
+        """What an atom with simplified arguments is known to be."""
+        if atom in self._rewrites:
+            return self.simplify(self._rewrites[atom])
+        if any(self._says_more_of(symbol) for symbol in atom.symbols):
+            for condition, value in atom.cases():
+                if self.decide(condition):
+                    return value
+        return atom.dim
+
+    def _says_more_of(self, symbol: Symbol) -> bool:
+        """Whether anything is known of a symbol beyond the bounds that it carries."""
+        first, *others = self.domain(symbol)
+        return bool(others or first.period > symbol.step or self._open.get(symbol.original))
+
+    def _lookup(self, condition: Predicate) -> Condition:
+        """Decide a simplified condition from the domains and the open conditions."""
+        symbols = [symbol for symbol in condition.symbols if self._says_more_of(symbol)]
+        if not symbols:
+            return condition
+        if len(condition.symbols) == 1:
+            domain = self.domain(symbols[0])
+            solution = solve(condition, symbols[0].original, domain)
+            if solution in (domain, ()):
+                return bool(solution)
+        known = {fact for symbol in symbols for fact in self._open.get(symbol.original, ())}
+        if _follows(condition, known):
+            return True
+        return False if _follows(negate(condition), known) else condition
+
+    def _absorb(self, fact: Predicate) -> list[Condition]:
+        """Record a simplified fact. Returns the conditions to absorb in consequence."""
+        if isinstance(fact, AllOf):
+            return list(fact.args)
+        symbols = sorted({symbol.original for symbol in fact.symbols}, key=_seniority)
+        if len(symbols) == 1:
+            before = self.domain(symbols[0])
+            after = solve(fact, symbols[0], before)
+            if after == before:
+                return []
+            if after is not None:
+                self._domains[symbols[0]] = after
+                return self._reopen(symbols[0]) if after else [False]
+        if isinstance(fact, Zero) and (solved := _solve_for_symbol(fact.args[0])):
+            symbol, value = solved
+            self._aliases[symbol] = value
+            return [membership(self.domain(symbol), value), *self._reopen(symbol)]
+        kind = () if isinstance(fact, AnyOf) else AnyOf  # A plain fact may settle alternatives.
+        reopened = [known for symbol in symbols for known in self._reopen(symbol, kind)]
+        self._rewrites.update(_rewrite(fact))
+        for symbol in symbols:
+            self._open[symbol] = (*self._open.get(symbol, ()), fact)
+        return reopened
+
+    def _reopen(self, symbol: Symbol, kind: Any = Predicate) -> list[Condition]:
+        """Take out the open conditions of one kind that mention a symbol."""
+        taken = [fact for fact in self._open.get(symbol, ()) if isinstance(fact, kind)]
+        for fact in taken:
+            for atom in _rewrite(fact):
+                self._rewrites.pop(atom, None)
+            for other in {symbol.original for symbol in fact.symbols}:
+                self._open[other] = tuple(f for f in self._open[other] if f is not fact)
+        return list(reversed(taken))
+
+
+def _seniority(symbol: Symbol) -> tuple[tuple[int, int], str]:
+    return symbol.seniority, symbol.name
+
+
+def _youngest(term: object) -> tuple[int, int]:
+    """How far from the inputs a term is: all input symbols count the same."""
+    fresh = (symbol.seniority for symbol in symbols_of(term) if symbol.kind != Kind.INPUT)
+    return max(fresh, default=(0, 0))
+
+
+def _solve_for_symbol(zero: Expr) -> tuple[Symbol, Dim] | None:
+    """Solve `zero == 0` for the symbol that is best done without."""
+    solutions = [
+        (symbol, -sign * rest)
+        for symbol, sign, rest in summands(zero, Symbol)
+        if isinstance(symbol, Symbol)
+        and symbol.step == 1
+        and symbol not in symbols_of(rest)
+        and _youngest(rest) <= _youngest(symbol)
+    ]
+    if not solutions:
+        return None
+    # `total = past + seq` is better than `past = total - seq`.
+    symbol, value = max(solutions, key=lambda s: (not signed_parts(s[1])[1], _seniority(s[0])))
+    return symbol.original, value
+
+
+def _rewrite(fact: Predicate) -> dict[Atom, Dim]:
+    """An equation as a rule that replaces an atom by something smaller, if it gives one."""
+    if isinstance(fact, Zero):
+        for atom, sign, rest in summands(fact.args[0], Atom):
+            if size_of(rest) < atom.size and _youngest(rest) <= _youngest(atom):
+                return {atom: -sign * rest}
+    return {}
+
+
+def _follows(goal: Condition, known: set[Predicate]) -> bool:
+    """Whether one of the known conditions implies the goal."""
+    if isinstance(goal, bool) or goal in known:
+        return goal is not False
+    if isinstance(goal, AnyOf):
+        return any(isinstance(fact, AnyOf) and set(fact.args) <= set(goal.args) for fact in known)
+    floors = [fact.args[0] for fact in known if isinstance(fact, AtLeastZero | Zero)]
+    floors += [-fact.args[0] for fact in known if isinstance(fact, Zero)]
+
+    def proved(dim: Dim) -> bool:
+        return nonnegative(dim) or any(nonnegative(dim - floor) for floor in floors)
+
+    match goal:
+        case AtLeastZero(args=(dim,)):
+            return proved(dim)
+        case Zero(args=(dim,)):
+            return proved(dim) and proved(-dim)
+        case NonZero(args=(dim,)):
+            return proved(dim - 1) or proved(-dim - 1)
+    return False

@@ -1,0 +1,141 @@
+"""Dims and conditions as short Python expressions.
+
+The normal form spells `a % k` as `a - k * (a // k)`, `max` with `min`, and multiplies products
+out. Printing tries to undo each of these, and keeps whichever text is shortest.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import gcd
+from typing import NamedTuple
+
+from inferlint.dims.atoms import Broadcast, FloorDiv, Min, summands
+from inferlint.dims.conditions import AllOf, AnyOf, AtLeastZero, Predicate, Select, Zero
+from inferlint.dims.polynomial import (
+    Atom,
+    Dim,
+    Expr,
+    Monomial,
+    Symbol,
+    Term,
+    constant_of,
+    divide,
+    memoized,
+    split,
+    terms_of,
+)
+
+MAX_SEARCHED_TERMS = 8
+
+
+class _Summand(NamedTuple):
+    coefficient: int
+    factors: tuple[str, ...]
+
+
+_Sum = tuple[_Summand, ...]
+
+
+@memoized
+def show(term: Term) -> str:
+    if isinstance(term, Predicate):
+        return _condition(term)
+    return _text(_sum(term.dim if isinstance(term, Atom) else term))
+
+
+def _condition(condition: Predicate) -> str:
+    if isinstance(condition, AllOf | AnyOf):
+        texts = (f"({p})" if isinstance(p, AllOf | AnyOf) else str(p) for p in condition.args)
+        word = " and " if isinstance(condition, AllOf) else " or "
+        return word.join(sorted(texts, key=lambda text: ("== 1" in text, len(text), text)))
+    parts = _sum(condition.args[0])
+    left = tuple(part for part in parts if part.coefficient > 0)
+    right = tuple(_Summand(-c, factors) for c, factors in parts if c < 0)
+    sign = ">=" if isinstance(condition, AtLeastZero) else "==" if type(condition) is Zero else "!="
+    constant = not any(part.factors for part in left)
+    if constant or (len(left) > 1 == len(right) and right[0].factors and sign != ">="):
+        left, right, sign = right, left, sign.replace(">", "<")
+    return f"{_text(left)} {sign} {_text(right)}"
+
+
+@memoized
+def _sum(dim: Dim) -> _Sum:
+    plain = tuple(_summand(monomial, c) for monomial, c in terms_of(dim))
+    if isinstance(dim, int) or len(plain) > MAX_SEARCHED_TERMS:
+        return plain
+    return min(*_rewritten(dim), plain, plain, key=lambda parts: len(_text(parts)))
+
+
+def _rewritten(dim: Expr) -> Iterator[_Sum]:
+    for atom in dim.args:
+        factor, rest = split(dim, atom)
+        if isinstance(atom, FloorDiv):
+            yield from _with_remainder(atom, factor, rest)
+        if isinstance(factor, Expr) and atom is dim.args[0]:
+            offset, left = divide(rest, factor)
+            if len(terms_of(factor)) > 1 or offset:
+                (c, f), (d, g) = _factor(factor), _factor(atom.dim + offset)
+                yield (_Summand(c * d, tuple(sorted(f + g, key=len))), *_sum(left))
+    for atom, sign, rest in summands(dim, Min):
+        if rest and sum(isinstance(other, Min) for other in dim.args) == 1:
+            options = sorted((str(rest + sign * arg) for arg in atom.args), key=str.isdigit)
+            yield (_Summand(1, (f"{'min' if sign > 0 else 'max'}({', '.join(options)})",)),)
+
+
+def _with_remainder(atom: FloorDiv, factor: Dim, rest: Dim) -> Iterator[_Sum]:
+    a, b = atom.args
+    times, left = divide(factor, b)
+    if isinstance(times, int) and not left:
+        others = rest + times * a
+        if len(terms_of(others - constant_of(others))) < len(terms_of(rest - constant_of(rest))):
+            yield (_Summand(-times, (f"{_operand(a)} % {_operand(b)}",)), *_sum(others))
+    if isinstance(factor, int) and isinstance(rest, int) and rest and rest % factor == 0:
+        yield (_Summand(factor, (f"{_operand(a + rest // factor * b)} // {_operand(b)}",)),)
+
+
+def _factor(dim: Dim) -> _Summand:
+    parts = _sum(dim)
+    return parts[0] if len(parts) == 1 else _Summand(1, (f"({_text(parts)})",))
+
+
+def _summand(monomial: Monomial, coefficient: int) -> _Summand:
+    factors = []
+    for atom in monomial:
+        if isinstance(atom, Symbol):
+            shared = gcd(coefficient, atom.step)
+            coefficient, step = coefficient // shared, atom.step // shared
+            factors.append(atom.name if step == 1 else f"{atom.name} // {step}")
+        elif isinstance(atom, FloorDiv):
+            factors.append(" // ".join(map(_operand, atom.args)))
+        elif isinstance(atom, Select):
+            factors.append("({1} if {0} else {2})".format(*atom.args))
+        else:
+            name = "broadcast" if isinstance(atom, Broadcast) else "min"
+            factors.append(f"{name}({', '.join(map(str, atom.args))})")
+    return _Summand(coefficient, tuple(factors))
+
+
+def _operand(dim: Dim) -> str:
+    return _grouped(str(dim))
+
+
+def _grouped(text: str) -> str:
+    """`text`, in parentheses if it has an operator outside any."""
+    depth = 0
+    for character in text:
+        depth += (character == "(") - (character == ")")
+        if depth == 0 and character in " -":
+            return f"({text})"
+    return text
+
+
+def _text(parts: _Sum) -> str:
+    text = ""
+    for coefficient, factors in sorted(parts, key=lambda part: part.coefficient < 0):
+        shown = (str(abs(coefficient)),) * (abs(coefficient) != 1 or not factors) + factors
+        alone = len(shown) == 1 and (coefficient > 0 or bool(text))
+        body = shown[0] if alone else " * ".join(map(_grouped, shown))
+        sign = (" - " if text else "-") if coefficient < 0 else (" + " if text else "")
+        text += sign + body
+    return text or "0"

@@ -1,0 +1,99 @@
+"""A whole analysis: one walk, or one for each case of a rank that depends on a size."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from inferlint.dims import Condition, Facts, Kind, Predicate, negate, symbols_of
+from inferlint.engine.join import either
+from inferlint.engine.state import Finding, Frame, Scope
+from inferlint.engine.symbols import Fresh, Inputs
+from inferlint.engine.walk import Walk
+from inferlint.ir.graph import Model
+
+MAX_CASES = 8
+"""How many conditions one walk may split on. Large models get fewer: see `NODE_BUDGET`."""
+
+NODE_BUDGET = 1 << 17
+"""About how many nodes all the walks together may visit."""
+
+
+class Analysis(NamedTuple):
+    model: Model
+    inputs: Inputs
+    frame: Frame
+    """The main graph. `scope.frames` has the subgraphs and function bodies too."""
+    fresh: Fresh
+
+    @property
+    def scope(self) -> Scope:
+        return self.frame.scope
+
+
+def infer(model: Model, dims: Mapping[str, int]) -> Analysis:
+    """Infer every value of a model, with the input sizes that `dims` names fixed."""
+    inputs = Inputs(model.graph.inputs, dims)
+    max_cases = max(1, min(MAX_CASES, (NODE_BUDGET // (len(model.graph.nodes) + 1)).bit_length()))
+
+    def walk_with(answers: tuple[bool, ...]) -> tuple[Analysis, list[Condition]]:
+        walk = Walk(model, inputs, answers, max_cases)
+        frame = Frame(model.graph, walk.scope)
+        walk.run(frame, list(inputs.values.values()))
+        return Analysis(model, inputs, frame, walk.fresh), walk.cases
+
+    return _explore(walk_with, ())
+
+
+def _explore(
+    walk_with: Callable[[tuple[bool, ...]], tuple[Analysis, list[Condition]]],
+    answers: tuple[bool, ...],
+) -> Analysis:
+    """Cover every walk that starts with these answers. An answer that is not given is yes."""
+    analysis, cases = walk_with(answers)
+    for index in reversed(range(len(answers), len(cases))):
+        other = _explore(walk_with, (*answers, *[True] * (index - len(answers)), False))
+        analysis = _merge(cases[index], analysis, other)
+    return analysis
+
+
+def _merge(condition: Condition, then: Analysis, otherwise: Analysis) -> Analysis:
+    """If one case fails where the other does not, the model needs the other. Else both count."""
+    if _faults(then) != _faults(otherwise):
+        return min(
+            then, otherwise, key=lambda case: (len(_faults(case)), [-i for i in _faults(case)])
+        )
+    scope = Scope(Facts())
+    shared = {r.condition for r in then.scope.requirements} & {
+        r.condition for r in otherwise.scope.requirements
+    }
+    for case, elsewhere in ((then, negate(condition)), (otherwise, condition)):
+        scope.adopt(case.scope)
+        for requirement in case.scope.requirements:
+            needed = requirement.condition | (requirement.condition not in shared and elsewhere)
+            before = scope.facts
+            if all(symbol.kind == Kind.INPUT for symbol in symbols_of(needed)):
+                scope.learn(needed)
+            if scope.facts is not before and isinstance(needed, Predicate):
+                scope.requirements.append(requirement._replace(condition=needed))
+    fresh = max(then.fresh, otherwise.fresh, key=lambda fresh: fresh.count)
+    join = either(condition, then.scope.facts, otherwise.scope.facts, fresh)
+    frame = Frame(then.frame.graph, scope)
+    frame.nodes = then.frame.nodes
+    frame.update(
+        (name, join(then.frame.value(name), otherwise.frame.value(name)))
+        for name in then.frame
+        if name
+    )
+    scope.frames = [frame, *(inner for inner in scope.frames if inner.site)]
+    return Analysis(then.model, then.inputs, frame, fresh)
+
+
+def _faults(analysis: Analysis) -> list[int]:
+    """Where in the main graph each error is."""
+    errors = (f for f in analysis.scope.findings if f.is_error and f.code != "not-inferred")
+    return [_position(finding) for finding in errors]
+
+
+def _position(finding: Finding) -> int:
+    return [finding.site, *finding.site.enclosing()][-1].node.index if finding.site else -1

@@ -1,0 +1,207 @@
+"""Control flow: joins of branches and fixed points of loops, each in a scope of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from inferlint.dims import Condition, Dim, Kind, negate, select, symbols_of
+from inferlint.engine.join import Join, either
+from inferlint.engine.state import Scope
+from inferlint.ir.values import (
+    UNKNOWN,
+    VARIES,
+    Element,
+    OptionalOf,
+    SequenceOf,
+    Tensor,
+    Value,
+    is_inferred,
+)
+
+if TYPE_CHECKING:
+    from inferlint.engine.context import Context
+    from inferlint.engine.walk import Walk
+
+Branch: TypeAlias = Callable[[], Sequence[Value]]
+Step: TypeAlias = Callable[[Sequence[Value]], Sequence[Value]]
+
+PRECISE_NESTING = 3
+"""Loops nested deeper than this assume at once that every carried size changes.
+
+Each precise loop walks its body more than once, which would multiply from level to level.
+"""
+
+
+def _apart(walk: Walk, body: Branch, given: Condition = True) -> tuple[Scope, list[Value]]:
+    """Run `body` in a new scope. Nothing that it finds counts until the scope is adopted."""
+    outer, walk.scope = walk.scope, Scope(walk.scope.facts)
+    try:
+        walk.scope.learn(given)
+        return walk.scope, [walk.scope.settle(value) for value in body()]
+    finally:
+        walk.scope = outer
+
+
+def branch(
+    c: Context, walk: Walk, condition: Condition | None, then: Branch, otherwise: Branch
+) -> Sequence[Value]:
+    facts = walk.scope.facts
+    sides = (True, True) if condition is None else (condition, negate(condition))
+    possible = [facts.given(side) is not None for side in sides]
+    if not all(possible):
+        return then() if possible[0] else otherwise()
+    (first, a), (second, b) = _apart(walk, then, sides[0]), _apart(walk, otherwise, sides[1])
+    c.require_attribute(
+        len(a) == len(b), f"branches with as many outputs, not {len(a)} and {len(b)}"
+    )
+    for x, y in zip(a, b, strict=True):
+        _require_one_type(c, x, y, "its branches to give outputs of one type")
+    if condition is not None:
+        if first.failed != second.failed:
+            c.require(sides[first.failed], "to take the one branch that can run")
+            return otherwise() if first.failed else then()
+        if any(_ranks_differ(x, y) for x, y in zip(a, b, strict=True)):
+            return then() if c.case(condition) else otherwise()
+    walk.scope.adopt(first)
+    walk.scope.adopt(second)
+    return list(map(either(condition, first.facts, second.facts, walk.fresh), a, b))
+
+
+def _ranks_differ(a: Value, b: Value) -> bool:
+    return (
+        isinstance(a, Tensor)
+        and isinstance(b, Tensor)
+        and a.ranked
+        and b.ranked
+        and a.rank != b.rank
+    )
+
+
+def _require_one_type(c: Context, a: Value, b: Value, need: str) -> None:
+    x, y = ((v.item if isinstance(v, OptionalOf) else v).type_name for v in (a, b))
+    if x != y and "unknown" not in x + y:
+        c.fail(f"{need}, but they are {x} and {y}", code="dtype-mismatch")
+
+
+class Loop:
+    """What holds in every iteration of a loop.
+
+    `state` is the carried values as an iteration finds them, and `next` as it leaves them.
+    """
+
+    def __init__(self, walk: Walk, initial: Sequence[Value]) -> None:
+        self._walk, self._initial = walk, initial
+        self._mark = walk.fresh.count  # Younger symbols belong to one iteration.
+        self._moving: set[Dim] = set()  # The symbols that stand for carried sizes that change.
+        self._facts = walk.scope.facts
+        self._extras: Sequence[Value] = ()
+        self.state: Sequence[Value] = initial
+        self.next: Sequence[Value] = initial
+
+    def extras(self, *, alike: bool = True) -> list[Value]:
+        """What an iteration gives besides the state. Unless `alike`, its sizes may be `VARIES`."""
+
+        def dim(size: Dim) -> Dim:
+            return (self._fresh(size) if alike else VARIES) if self._is_local(size) else size
+
+        return [v.map(dim, lambda e: None if self._is_local(e) else e) for v in self._extras]
+
+    def after(self, trips: Dim | None, *, at_least_once: bool = False) -> list[Value]:
+        """The carried values after a number of iterations; None if that depends on data."""
+        entered = True if at_least_once else None if trips is None else trips >= 1
+        entered = self._walk.scope.facts.simplify(entered)
+        if entered is False:
+            return list(self._initial)
+        first, last = self._sizes(self._initial), self._sizes(self.next)
+
+        def dim(size: Dim) -> Dim:
+            if size not in self._moving:
+                return size
+            start, end = first.get(size), last.get(size)
+            if start is None or end is None:
+                return self._fresh(size)
+            if trips is not None and not self._is_local(end - size):
+                return start + trips * (end - size)
+            if entered is not None and not self._is_local(end):
+                return select(entered, end, start)
+            return self._fresh(end)
+
+        return [value.map(dim, lambda element: element) for value in self.state]
+
+    def _sizes(self, values: Sequence[Value]) -> dict[Dim, Dim]:
+        """What each changing size of the state is in `values`."""
+        sizes: dict[Dim, Dim] = {}
+        record = Join(lambda _a, _b: None, lambda size, other: sizes.setdefault(size, other))
+        for state, value in zip(self.state, values, strict=True):
+            record(state, value)
+        return sizes
+
+    def _is_local(self, term: object) -> bool:
+        return any(s.kind != Kind.INPUT and s.order > self._mark for s in symbols_of(term))
+
+    def _fresh(self, like: Dim) -> Dim:
+        return self._walk.fresh(Kind.DATA if is_inferred(like) else Kind.UNKNOWN)
+
+    def _kept(self, old: Element, new: Element) -> Element:
+        same = self._facts.simplify(old) == self._facts.simplify(new)
+        return old if same and not self._is_local(old) else None
+
+    def _widened(self, old: Dim, new: Dim) -> Dim:
+        if old in self._moving or self._kept(old, new) is not None:
+            return old
+        return self._new_size(old)
+
+    def _new_size(self, like: Dim) -> Dim:
+        size = self._fresh(like)
+        self._moving.add(size)
+        return size
+
+    def _loosen(self) -> None:
+        """Take every carried size to change."""
+        self.state = [
+            v.blank().map(self._new_size, self._new_size) if isinstance(v, Tensor) else v
+            for v in self.state
+        ]
+
+    def _advance(self, scope: Scope, outputs: Sequence[Value]) -> bool:
+        """Widen the state to cover what an iteration left. True if it already did."""
+        count, self._facts = len(self.state), scope.facts
+        self.next, self._extras = outputs[:count], outputs[count:]
+        widened = list(map(Join(self._kept, self._widened), self.state, self.next))
+        widened = [self._without_local_items(value) for value in widened]
+        stable = all(_says(old) == _says(new) for old, new in zip(self.state, widened, strict=True))
+        self.state = widened
+        return stable
+
+    def _without_local_items(self, value: Value) -> Value:
+        if not isinstance(value, SequenceOf):
+            return value
+        item = value.item.map(lambda d: VARIES if self._is_local(d) else d, lambda _: None)
+        return SequenceOf(item, value.length, value.items)
+
+
+def _says(value: Value) -> object:
+    """What a value says, the same for a constant and for its copy."""
+    if isinstance(value, Tensor) and value.ranked:
+        return value.dtype, value.shape, value.elements or None, value.span
+    return value.key
+
+
+def loop(c: Context, walk: Walk, step: Step, initial: Sequence[Value]) -> Loop:
+    result = Loop(walk, initial)
+    if walk.loop_depth >= PRECISE_NESTING:
+        result._loosen()
+    walk.loop_depth += 1
+    try:
+        while True:
+            scope, outputs = _apart(walk, lambda: step(result.state))
+            need = f"its body to give back all {len(initial)} carried values, not {len(outputs)}"
+            c.require_attribute(len(outputs) >= len(initial), need)
+            for before, after in zip(initial, outputs, strict=False):
+                _require_one_type(c, before, after, "a carried value to keep its type")
+            if result._advance(scope, outputs) or scope.failed or UNKNOWN in result.state:
+                walk.scope.adopt(scope)
+                return result
+    finally:
+        walk.loop_depth -= 1

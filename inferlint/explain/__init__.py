@@ -1,0 +1,1 @@
+"""Puts findings into words: the shapes on both sides, and where each came from."""

@@ -1,0 +1,1 @@
+"""Graphs, nodes and value types, the same for every format. Knows no protobuf."""

@@ -1,0 +1,189 @@
+"""Nets, the same for every file format."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
+
+from inferlint.dims import Dim
+from inferlint.ir.values import (
+    UNKNOWN,
+    VARIES,
+    Element,
+    Opaque,
+    OptionalOf,
+    SequenceOf,
+    Tensor,
+    Unranked,
+    Value,
+)
+
+NOTHING: Mapping[Any, Any] = MappingProxyType({})
+
+
+class Declared(NamedTuple):
+    """A type as a model or a user states it. A dim is a size, a name, or None for neither."""
+
+    kind: Literal["tensor", "sparse", "sequence", "optional", "opaque", "unknown"]
+    dtype: str | None = None
+    """For an opaque type, its whole name."""
+    shape: tuple[int | str | None, ...] | None = None
+    item: Declared | None = None
+    elements: tuple[Element, ...] | None = None
+
+    def instantiate(self, dim: Callable[[int | None, str | None], Dim]) -> Value:
+        """A value of this type. `dim(axis, name)` gives each dynamic size; a length has no axis."""
+        if self.item and self.kind == "optional":
+            return OptionalOf(self.item.instantiate(dim))
+        if self.item:
+            item = self.item.instantiate(lambda axis, name: dim(axis, name) if name else VARIES)
+            return SequenceOf(item, dim(None, None))
+        if self.dtype is None:
+            return UNKNOWN
+        if self.kind == "opaque":
+            return Opaque(self.dtype)
+        if self.shape is None:
+            return Unranked(self.dtype)
+        shape = (d if isinstance(d, int) else dim(axis, d) for axis, d in enumerate(self.shape))
+        return Tensor(self.dtype, shape, self.elements)
+
+    def __str__(self) -> str:
+        if self.item:
+            return f"{self.kind}({self.item})"
+        if self.shape is None:
+            return self.dtype or "?"
+        return f"{self.dtype or '?'}[{', '.join('?' if d is None else str(d) for d in self.shape)}]"
+
+
+class Reference(NamedTuple):
+    """In a function body, an attribute that takes the value of one of the caller's."""
+
+    name: str
+
+
+class Operator:
+    """What a node does, apart from its wiring. Readers share one among nodes that do the same.
+
+    An attribute is an int, float, str, `Tensor`, `Graph` or `Declared`, or a tuple of one of these.
+    `kinds` has its type as the file states it, in ONNX's words: `INT`, `FLOATS`, `GRAPH`.
+    """
+
+    __slots__ = (
+        "attributes",
+        "domain",
+        "graphs",
+        "kinds",
+        "outputs",
+        "overload",
+        "type",
+        "version",
+    )
+
+    def __init__(
+        self,
+        domain: str,
+        op_type: str,
+        version: int | None,
+        outputs: int,
+        attributes: Mapping[str, Any] = NOTHING,
+        kinds: Mapping[str, str] = NOTHING,
+        overload: str = "",
+    ) -> None:
+        self.domain, self.type, self.overload = domain, op_type, overload
+        self.version = version  # Of the domain's opset; None if the model does not import it.
+        self.outputs, self.attributes, self.kinds = outputs, attributes, kinds
+        self.graphs: tuple[Graph, ...] = tuple(_graphs(attributes.values()))
+
+    def __str__(self) -> str:
+        return f"{self.domain}.{self.type}" if self.domain else self.type
+
+
+def _graphs(values: Iterable[Any]) -> Iterator[Graph]:
+    for value in values:
+        if isinstance(value, Graph):
+            yield value
+        elif type(value) is tuple and value and isinstance(value[0], Graph):
+            yield from value
+
+
+class Node:
+    """One call of an operator. An optional input or output that is left out has the name ""."""
+
+    __slots__ = ("index", "inputs", "name", "operator", "outputs")
+
+    def __init__(
+        self,
+        operator: Operator,
+        name: str,
+        index: int,
+        inputs: Sequence[str],
+        outputs: Sequence[str],
+    ) -> None:
+        self.operator, self.name, self.index = operator, name, index
+        self.inputs, self.outputs = inputs, outputs
+
+    @property
+    def label(self) -> str:
+        return self.name or f"{self.operator.type}#{self.index}"
+
+    @property
+    def reads(self) -> Sequence[str]:
+        """Its inputs, then the outer values that its subgraphs use."""
+        graphs = self.operator.graphs
+        return [*self.inputs, *(n for g in graphs for n in g.free_names)] if graphs else self.inputs
+
+
+class Graph:
+    """Nodes in single assignment. `declarations` are claims about outputs and inner values."""
+
+    __slots__ = ("_free", "constants", "declarations", "inputs", "name", "nodes", "outputs")
+
+    def __init__(
+        self,
+        name: str,
+        inputs: Sequence[tuple[str, Declared]],
+        constants: Sequence[tuple[str, Value]],
+        nodes: Sequence[Node],
+        outputs: Sequence[str],
+        declarations: Sequence[tuple[str, Declared]] = (),
+    ) -> None:
+        self.name, self.inputs, self.constants = name, inputs, constants
+        self.nodes, self.outputs, self.declarations = nodes, outputs, declarations
+        self._free: list[str] | None = None
+
+    @property
+    def free_names(self) -> list[str]:
+        """The values that it uses but does not define."""
+        if self._free is None:
+            defined = {"", *dict(self.inputs), *dict(self.constants)}
+            defined.update(name for node in self.nodes for name in node.outputs)
+            used = [*(name for node in self.nodes for name in node.reads), *self.outputs]
+            self._free = [name for name in dict.fromkeys(used) if name not in defined]
+        return self._free
+
+
+class Function(NamedTuple):
+    body: Graph
+    defaults: Operator
+    """Holds the default attributes."""
+
+
+class Remark(NamedTuple):
+    """Something that a reader noticed, with its diagnostic code."""
+
+    code: str
+    message: str
+
+
+class Model(NamedTuple):
+    graph: Graph
+    functions: Mapping[tuple[str, str, str], Function] = NOTHING
+    """By domain, name and overload."""
+    remarks: Sequence[Remark] = ()
+    blobs: Mapping[str, str] = NOTHING
+    """Where a reader renamed values to single assignment: each new name, and the one in the file."""
+
+    def shown(self, name: str) -> str:
+        """A value's name as the file has it."""
+        return self.blobs.get(name, name)

@@ -1,0 +1,1 @@
+"""What the dialects share. Importing a family registers no rule."""

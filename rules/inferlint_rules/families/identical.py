@@ -1,0 +1,15 @@
+"""Operators whose output is like an input."""
+
+from __future__ import annotations
+
+from inferlint.rules import Context, Tensor, rule
+
+
+def identical_to_input(
+    *op_types: str, dtype: str | None = None, since: int = 1, domain: str = ""
+) -> None:
+    """The output has the shape of the first input, and its dtype unless another is given."""
+
+    @rule(*op_types, since=since, domain=domain)
+    def identical(c: Context, x: Tensor) -> Tensor:
+        return x.with_dtype(dtype or x.dtype)

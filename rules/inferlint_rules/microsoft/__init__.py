@@ -1,0 +1,1 @@
+"""The operators that onnxruntime adds: `com.microsoft`."""

@@ -1,0 +1,1 @@
+"""The ONNX standard: `ai.onnx` and the preview domains."""

@@ -1,0 +1,111 @@
+"""Operators that run a subgraph."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from inferlint.rules import Condition, Context, Dim, Graph, Tensor, Value, maximum, rule, scalar
+
+
+@rule("If")
+def if_(c: Context, cond: Tensor, *, then_branch: Graph, else_branch: Graph) -> Sequence[Value]:
+    for name, graph in (("then_branch", then_branch), ("else_branch", else_branch)):
+        _require_outputs(c, graph, c.output_count, name)
+    return c.branch(_truth(c, cond), lambda: c.call(then_branch), lambda: c.call(else_branch))
+
+
+@rule("Loop")
+def loop(
+    c: Context, most: Tensor | None, cond: Tensor | None, *initial: Value, body: Graph
+) -> list[Value]:
+    _require_outputs(c, body, 1 + c.output_count, "body")
+    limit = None if most is None else c.element(most, "M")
+
+    def step(state: Sequence[Value]) -> list[Value]:
+        index = c.counter(None if limit is None else limit - 1)
+        go_on, *outputs = c.call(body, [scalar("int64", index), scalar("bool", True), *state])
+        carried = len(initial)
+        return [*outputs[:carried], go_on, *outputs[carried:]]
+
+    fixed = c.loop(step, initial)
+    go_on, *scanned = fixed.extras()
+    starts = True if cond is None else _truth(c, cond)
+    never_stops = isinstance(go_on, Tensor) and _truth(c, go_on) is True
+    trips: Dim | None = 0 if starts is False else None
+    if limit is not None and starts is True and never_stops:
+        trips = maximum(limit, 0)
+    once = starts is True and (limit is None or bool(c.decide(limit >= 1)))
+    if trips is None and scanned:
+        trips = c.data_dependent(int(once), None if limit is None else maximum(limit, 0))
+    stacked = [_stacked(c, value, 0, trips or 0) for value in scanned]
+    return [*fixed.after(trips, at_least_once=once), *stacked]
+
+
+@rule("Scan", since=9)
+def scan(
+    c: Context,
+    *inputs: Tensor,
+    body: Graph,
+    num_scan_inputs: int,
+    scan_input_axes: Sequence[int] = (),
+    scan_output_axes: Sequence[int] = (),
+) -> list[Value]:
+    c.require_attribute(1 <= num_scan_inputs <= len(inputs), f"1 to {len(inputs)} scan inputs")
+    _require_outputs(c, body, c.output_count, "body")
+    initial, scanned = inputs[:-num_scan_inputs], inputs[-num_scan_inputs:]
+    lengths, items = [], []
+    for x, axis in zip(scanned, _per_value(c, scan_input_axes, len(scanned), "input"), strict=True):
+        dims = list(x.shape)
+        lengths.append(dims.pop(c.axis(axis, x.rank)))
+        items.append(x.with_shape(dims))
+    trips = lengths[0]
+    for index, length in enumerate(lengths):
+        trips = c.require_equal(length, trips, f"the length of scan input {index}")
+    fixed = c.loop(lambda state: c.call(body, [*state, *items]), initial)
+    extras = fixed.extras()
+    axes = _per_value(c, scan_output_axes, len(extras), "output")
+    return [
+        *fixed.after(trips),
+        *(_stacked(c, v, axis, trips) for v, axis in zip(extras, axes, strict=True)),
+    ]
+
+
+@rule("Scan", since=8)
+def batched_scan(
+    c: Context, sequence_lens: Tensor | None, *inputs: Tensor, body: Graph, num_scan_inputs: int
+) -> list[Value]:
+    """Every input and output has a batch axis in front, which the body does not see."""
+    for index, x in enumerate(inputs):
+        c.require_min_rank(x, 1, f"input {index}")
+        c.require_equal(x.shape[0], inputs[0].shape[0], f"the batch size of input {index}")
+    batch = inputs[0].shape[0]
+    c.require_shape(sequence_lens, (batch,), "sequence_lens")
+    rows = (x.with_shape(x.shape[1:]) for x in inputs)
+    return [
+        _stacked(c, v, 0, batch) for v in scan(c, *rows, body=body, num_scan_inputs=num_scan_inputs)
+    ]
+
+
+def _truth(c: Context, cond: Tensor) -> Condition | None:
+    c.require_dtype(cond, "bool", "its condition")
+    if cond.ranked:
+        c.require_equal(cond.size, 1, "the element count of its condition")
+    return cond.elements[0] if cond.elements else None
+
+
+def _require_outputs(c: Context, graph: Graph, count: int, name: str) -> None:
+    c.require_attribute(
+        len(graph.outputs) == count, f"{name} to give {count} outputs, not {len(graph.outputs)}"
+    )
+
+
+def _per_value(c: Context, axes: Sequence[int], count: int, side: str) -> Sequence[int]:
+    c.require_attribute(len(axes) in (0, count), f"{count} scan_{side}_axes, but has {len(axes)}")
+    return axes or [0] * count
+
+
+def _stacked(c: Context, item: Value, axis: int, count: Dim) -> Value:
+    if not isinstance(item, Tensor) or not item.ranked:
+        return item
+    axis = c.axis(axis, item.rank + 1)
+    return item.with_shape((*item.shape[:axis], count, *item.shape[axis:]))

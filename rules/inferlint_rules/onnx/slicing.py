@@ -1,0 +1,141 @@
+"""Operators that cut a tensor down or pad it out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from inferlint.rules import (
+    SIZE_LIMIT,
+    Context,
+    Dim,
+    Tensor,
+    ceil_div,
+    equal,
+    maximum,
+    minimum,
+    rule,
+    select,
+    unequal,
+    vector,
+)
+from inferlint_rules.families.elements import is_small, is_static
+from inferlint_rules.families.layout import replaced, sliced
+
+_INT_MAXES = (2**31 - 1, 2**63 - 1)
+
+
+@rule("Slice")
+def slice_(
+    c: Context,
+    data: Tensor,
+    starts: Tensor,
+    ends: Tensor,
+    axes: Tensor | None = None,
+    steps: Tensor | None = None,
+) -> Tensor:
+    c.require_min_rank(data, 1, "data")
+    (count,) = c.require_shape(starts, (None,), "starts")
+    for name, other in (("ends", ends), ("axes", axes), ("steps", steps)):
+        c.require_shape(other, (count,), name)
+    firsts, lasts = c.elements(starts), c.elements(ends)
+    chosen = c.axes(range(len(firsts)) if axes is None else c.ints(axes, "axes"), data.rank)
+    strides = [1] * len(firsts) if steps is None else c.elements(steps)
+    cuts = zip(chosen, firsts, lasts, strides, strict=True)
+    return sliced(data, {axis: _cut(c, data.shape[axis], *cut) for axis, *cut in cuts})
+
+
+def _cut(c: Context, size: Dim, start: Dim, end: Dim, step: Dim) -> tuple[Dim, Dim, Dim]:
+    """The first index, the step and the length of `x[start:end:step]`."""
+    c.require(unequal(step, 0), "steps other than 0")
+    forward = c.decide(step > 0)
+    if forward is None:
+        return start, step, c.data_dependent(most=size)
+    if forward:
+        first, stop = _clamp(c, start, size, 0, size), _clamp(c, end, size, 0, size)
+    else:
+        if end in _INT_MAXES:
+            message = f"Slice steps backwards to {end}: onnxruntime goes to the start, the spec takes nothing"
+            c.warn("runtimes-disagree", message, help=f"end at {-(2**63)} to reach the start")
+            end = -(2**63)
+        first, stop = _clamp(c, start, size, 0, size - 1), _clamp(c, end, size, -1, size - 1)
+    return first, step, maximum(ceil_div(stop - first, step), 0)
+
+
+def _clamp(c: Context, index: Dim, size: Dim, least: int, most: Dim) -> Dim:
+    """An index counted from the front, and brought within bounds."""
+    if isinstance(index, int) and abs(index) >= SIZE_LIMIT and not isinstance(size, int):
+        return most if index > 0 else minimum(least, most)
+    from_front = minimum(index, most)
+    from_back = (
+        minimum(maximum(index + size, least), most)
+        if least == 0 and most != size
+        else maximum(index + size, least)
+    )
+    counts_up = c.decide(index >= 0)
+    return select(index >= 0 if counts_up is None else counts_up, from_front, from_back)
+
+
+@rule("Pad", since=2)
+def pad(
+    c: Context,
+    data: Tensor,
+    pads: Tensor,
+    constant_value: Tensor | None = None,
+    axes: Tensor | None = None,
+    *,
+    mode: str = "constant",
+) -> Tensor:
+    c.require_choice(mode, ("constant", "reflect", "edge", "wrap"), "mode")
+    chosen = c.axes(range(data.rank) if axes is None else c.ints(axes, "axes"), data.rank)
+    c.require_equal(pads.size, 2 * len(chosen), f"the length of pads for {len(chosen)} axes")
+    if constant_value is not None and constant_value.size != 0:
+        c.require_equal(constant_value.size, 1, "the element count of constant_value")
+    amounts = c.elements(pads)
+    sizes = {}
+    for axis, before, after in zip(chosen, amounts, amounts[len(chosen) :], strict=False):
+        size = data.shape[axis]
+        sizes[axis] = size + before + after
+        c.require(sizes[axis] >= 0, f"to crop no more than the {size} elements of axis {axis}")
+        if mode != "constant":
+            c.require((size >= 1) | equal(sizes[axis], 0), f"elements on axis {axis} to pad with")
+    shape = replaced(data.shape, sizes)
+    if (
+        mode == "constant"
+        and data.rank == 1
+        and is_small(shape)
+        and is_static(amounts)
+        and amounts
+        and data.elements
+    ):
+        filler = (
+            (constant_value.elements or (None,))[0]
+            if constant_value
+            else 0
+            if data.dtype == "int64"
+            else None
+        )
+        indices = range(-amounts[0], shape[0] - amounts[0])
+        return vector(
+            data.dtype,
+            (data.elements[i] if 0 <= i < len(data.elements) else filler for i in indices),
+        )
+    return data.with_shape(shape)
+
+
+@rule("Pad")
+def pad_by_paddings(
+    c: Context, data: Tensor, paddings: Tensor, *, mode: str = "constant"
+) -> Tensor:
+    return pad(c, data, paddings, mode=mode)
+
+
+@rule("CenterCropPad")
+def center_crop_pad(
+    c: Context, x: Tensor, shape: Tensor, *, axes: Sequence[int] | None = None
+) -> Tensor:
+    chosen = c.axes(range(x.rank) if axes is None else axes, x.rank)
+    c.require_shape(shape, (len(chosen),), "shape")
+    sizes = dict(zip(chosen, c.elements(shape), strict=True))
+    for size in sizes.values():
+        c.require(size >= 0, f"sizes of 0 or more, not {size}")
+    return x.with_shape(replaced(x.shape, sizes))
