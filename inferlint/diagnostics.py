@@ -11,6 +11,12 @@ Severity: TypeAlias = Literal["error", "warning", "note"]
 class Code(NamedTuple):
     severity: Severity
     summary: str
+    explanation: str = ""
+    """Why it happens and what to do about it, in Markdown."""
+    example: str = ""
+    """A small model, in ONNX's text syntax, that has this fault."""
+    flags: tuple[str, ...] = ()
+    """What `inferlint check` needs besides the example to report it."""
 
 
 CODES: dict[str, Code] = {
@@ -47,6 +53,19 @@ class Operand(NamedTuple):
     role: str
     name: str
     type: str
+    """Its type. For a short list of known integers, such as a target shape, its elements."""
+    origin: str | None = None
+    """Where its conflicting sizes come from: `48 from weight query.weight, axis 1`."""
+
+
+class Source(NamedTuple):
+    """The line of Python that a node was exported from."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
 
 
 class Diagnostic(NamedTuple):
@@ -64,6 +83,16 @@ class Diagnostic(NamedTuple):
     help: str | None = None
     witness: Mapping[str, int] | None = None
     """Input sizes at which the model fails."""
+    source: Source | None = None
+    line: int | None = None
+    """The line of the node in a text model, from 1."""
+    others: tuple[str, ...] = ()
+    """The other nodes that have the same fault, as in each layer of a stack."""
+
+    @property
+    def count(self) -> int:  # type: ignore[override]
+        """How many nodes have this fault."""
+        return 1 + len(self.others)
 
     def to_dict(self) -> dict[str, Any]:
         """Its JSON form. Beyond code, severity, node and message, empty fields are left out."""
@@ -71,5 +100,8 @@ class Diagnostic(NamedTuple):
             "within": list(self.within),
             "operands": [operand._asdict() for operand in self.operands],
             "notes": list(self.notes),
+            "source": self.source and self.source._asdict(),
+            "others": list(self.others),
+            "count": self.others and self.count,
         }
         return {name: value for name, value in fields.items() if value or name == "node"}

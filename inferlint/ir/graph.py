@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
@@ -135,9 +136,14 @@ class Node:
 
 
 class Graph:
-    """Nodes in single assignment. `declarations` are claims about outputs and inner values."""
+    """Nodes in single assignment. `declarations` are claims about outputs and inner values.
 
-    __slots__ = ("_free", "constants", "declarations", "inputs", "name", "nodes", "outputs")
+    `trace` gives the Python stack trace that the file holds for a node, or "".
+    """
+
+    __slots__ = (
+        "_free", "constants", "declarations", "inputs", "name", "nodes", "outputs", "trace",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -147,10 +153,15 @@ class Graph:
         nodes: Sequence[Node],
         outputs: Sequence[str],
         declarations: Sequence[tuple[str, Declared]] = (),
+        trace: Callable[[Node], str] = lambda _node: "",
     ) -> None:
-        self.name, self.inputs, self.constants = name, inputs, constants
+        self.name, self.inputs, self.constants, self.trace = name, inputs, constants, trace
         self.nodes, self.outputs, self.declarations = nodes, outputs, declarations
         self._free: list[str] | None = None
+
+    def with_inputs(self, inputs: Sequence[tuple[str, Declared]]) -> Graph:
+        parts = self.constants, self.nodes, self.outputs, self.declarations, self.trace
+        return Graph(self.name, inputs, *parts)
 
     @property
     def free_names(self) -> list[str]:
@@ -183,6 +194,8 @@ class Model(NamedTuple):
     remarks: Sequence[Remark] = ()
     blobs: Mapping[str, str] = NOTHING
     """Where a reader renamed values to single assignment: each new name, and the one in the file."""
+    text_file: Path | None = None
+    """The file that it was read from, if that is text."""
 
     def shown(self, name: str) -> str:
         """A value's name as the file has it."""

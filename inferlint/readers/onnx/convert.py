@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ _ATTRIBUTES = {
     14: ("TYPE_PROTOS", "type_protos"),
 }  # fmt: skip
 _UNKNOWN = Declared("unknown")
+_STACK_TRACE = "pkg.torch.onnx.stack_trace"
 _PLACEHOLDERS = frozenset({"?", "*", "none", "null", "unk", "unknown", "-1", "_"})
 """Names that exporters give to every dynamic axis alike, so that they say nothing of its size."""
 
@@ -39,7 +41,8 @@ def read_model(proto: Any, folder: Path | None = None) -> Model:
 def read_function(proto: Any, opsets: dict[str, int], constants: Constants) -> Function:
     converter = Converter(opsets | _opsets(proto.opset_import), constants)
     inputs = [(name, _UNKNOWN) for name in proto.input]
-    body = Graph(proto.name, inputs, (), converter.nodes(proto.node), proto.output[:])
+    nodes = converter.nodes(proto.node)
+    body = Graph(proto.name, inputs, (), nodes, proto.output[:], trace=partial(_trace, proto))
     return Function(
         body, Operator("", proto.name, None, 0, *converter.attributes(proto.attribute_proto))
     )
@@ -83,6 +86,13 @@ def _nonstandard_dims(graph: Any) -> list[Remark]:
     return []
 
 
+def _trace(graph: Any, node: Node) -> str:
+    proto = graph.node[node.index]
+    traces = (entry.value for entry in proto.metadata_props if entry.key == _STACK_TRACE)
+    text = next(traces, proto.doc_string)
+    return text.decode(errors="replace") if isinstance(text, bytes) else str(text)
+
+
 def _domain(name: str) -> str:
     return "" if name == "ai.onnx" else name
 
@@ -113,7 +123,8 @@ class Converter:
         outputs = self._declarations(proto.output)
         claims = self._declarations(proto.value_info) + outputs
         names = [name for name, _ in outputs]
-        return Graph(proto.name, inputs, constants, self.nodes(proto.node), names, claims)
+        nodes = self.nodes(proto.node)
+        return Graph(proto.name, inputs, constants, nodes, names, claims, partial(_trace, proto))
 
     def nodes(self, protos: Iterable[Any]) -> list[Node]:
         nodes = []
