@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from inferlint.rules import Context, Dim, Shape, Tensor, ceil_div, equal, minimum
 
+_AUTO_PADS = ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER")
+
 
 class Axis(NamedTuple):
     """How a window moves along one spatial axis."""
@@ -53,6 +55,25 @@ class Window(NamedTuple):
         axes = zip(sizes, self.axes(c, len(sizes)), strict=True)
         return tuple(self._places(c, size, axis) for size, axis in axes)
 
+    def spread(self, c: Context, sizes: Sequence[Dim], extra: Sequence[int] = ()) -> Shape:
+        """The reverse of `slide`: the sizes that so many places cover, with `extra` at each end."""
+        if extra and len(extra) != len(sizes):
+            c.fail(f"an output padding for each of {len(sizes)} axes, but has {list(extra)}")
+        axes = zip(sizes, self.axes(c, len(sizes)), extra or [0] * len(sizes), strict=True)
+        return tuple(self._covered(c, *each) for each in axes)
+
+    def over(self, c: Context, w: Tensor) -> Window:
+        """With the kernel of some channels-first weights, which must match its own if it has one."""
+        kernel = self.kernel or [None] * (w.rank - 2)
+        return self._replace(kernel=c.require_shape(w, (None, None, *kernel), "W")[2:])
+
+    def _covered(self, c: Context, places: Dim, axis: Axis, extra: int) -> Dim:
+        extent, stride, before, after = axis
+        full = (places - 1) * stride + extent + extra
+        size = minimum(full, places * stride) if self.same else full - before - after
+        c.require(size >= 1, f"an output size of 1 or more, not {size}", sizes=(places,))
+        return size
+
     def _places(self, c: Context, size: Dim, axis: Axis) -> Dim:
         extent, stride, before, after = axis
         if self.same:
@@ -72,14 +93,64 @@ def convolution_shape(
     c.require_min_rank(x, 3, "X")
     c.require_rank(w, x.rank, "W")
     c.require_attribute(group >= 1, f"1 group or more, not {group}")
-    (batch, channels, *sizes), (filters, per_group, *kernel) = x.shape, w.shape
+    (batch, channels, *sizes), (filters, per_group, *_) = x.shape, w.shape
     need = f"{per_group * group} input channels" + (
         f" ({group} groups of {per_group})" if group > 1 else ""
     )
     if not c.admits(equal(channels, per_group * group), need):
         c.fail(f"{need}, but X has {channels}", sizes=(per_group, channels))
     c.require(equal(filters % group, 0), f"its {filters} filters to divide into {group} groups")
-    if window.kernel:
-        kernel = list(c.require_shape(w, (None, None, *window.kernel), "W")[2:])
     c.require_shape(bias, (filters,), "the bias")
-    return batch, filters, *window._replace(kernel=kernel).slide(c, sizes)
+    return batch, filters, *window.over(c, w).slide(c, sizes)
+
+
+def transposed_convolution_shape(
+    c: Context,
+    x: Tensor,
+    w: Tensor,
+    bias: Tensor | None,
+    window: Window,
+    group: int,
+    *,
+    output_padding: Sequence[int] = (),
+    output_shape: Sequence[int] = (),
+) -> Shape:
+    """Channels first. `output_shape` gives the spatial sizes outright, whatever the pads say."""
+    c.require_min_rank(x, 3, "X")
+    c.require_rank(w, x.rank, "W")
+    c.require_attribute(group >= 1, f"1 group or more, not {group}")
+    (batch, channels, *sizes), (rows, per_group, *_) = x.shape, w.shape
+    c.require_equal(channels, rows, "the channel count of X")
+    c.require(equal(rows % group, 0), f"its {rows} input channels to divide into {group} groups")
+    c.require_shape(bias, (per_group * group,), "the bias")
+    window = window.over(c, w)
+    if output_shape and len(output_shape) not in (len(sizes), x.rank):
+        c.fail(f"{len(sizes)} sizes in output_shape, but has {list(output_shape)}")
+    spread = output_shape[-len(sizes) :] or window.spread(c, sizes, output_padding)
+    return batch, per_group * group, *spread
+
+
+def pooled_shape(c: Context, x: Tensor, window: Window) -> Shape:
+    """Channels first."""
+    c.require_min_rank(x, 3, "X")
+    return *x.shape[:2], *window.slide(c, x.shape[2:])
+
+
+def globally_pooled_shape(c: Context, x: Tensor) -> Shape:
+    """Channels first, with one element left on each spatial axis."""
+    c.require_min_rank(x, 3, "X")
+    return x.shape[:2] + (1,) * (x.rank - 2)
+
+
+def onnx_window(c: Context) -> Window:
+    """The window that a node describes with ONNX's attributes."""
+    given = c.attributes
+    auto_pad = c.require_choice(given.get("auto_pad") or "NOTSET", _AUTO_PADS, "auto_pad")
+    return Window(
+        given.get("kernel_shape", ()),
+        given.get("strides", ()),
+        given.get("pads", ()) if auto_pad == "NOTSET" else (),
+        given.get("dilations", ()),
+        same=auto_pad.startswith("SAME"),
+        ceil=bool(given.get("ceil_mode")),
+    )

@@ -1,0 +1,42 @@
+"""The scales and zero points of quantized tensors."""
+
+from __future__ import annotations
+
+from inferlint.rules import Context, Dim, Tensor, ceil_div, equal
+from inferlint_rules.families.layout import replaced
+
+
+def require_per_tensor(c: Context, **parameters: Tensor | None) -> None:
+    """Require each named tensor to be a scalar, or a vector of one element."""
+    require_per_tensor_or_channel(c, 1, **parameters)
+
+
+def require_per_tensor_or_channel(c: Context, channels: Dim, **parameters: Tensor | None) -> None:
+    """Require each named tensor to hold one element, or one for each channel."""
+    for name, parameter in parameters.items():
+        if parameter is not None and parameter.ranked:
+            c.require_rank(parameter, (0, 1), name)
+            size = parameter.size
+            need = f"{name} to have 1 element" + ("" if channels == 1 else f" or {channels}")
+            if not c.admits(equal(size, 1) | equal(size, channels), need):
+                c.fail(f"{need}, but it has {size}", sizes=(size, channels))
+
+
+def require_granularity(
+    c: Context, x: Tensor, scale: Tensor, zero_point: Tensor | None, axis: int, block_size: int = 0
+) -> None:
+    """Require one scale and zero point for all of `x`, or for each index or block along an axis."""
+    c.require_attribute(block_size >= 0, f"a block_size of 0 or more, not {block_size}")
+    if not (x.ranked and scale.ranked):
+        return
+    if scale.rank <= 1 and scale.size == 1:
+        require_per_tensor(c, **{"the zero point": zero_point})
+        return
+    if block_size:
+        axis = c.axis(axis, x.rank)
+        blocks = replaced(x.shape, {axis: ceil_div(x.shape[axis], block_size)})
+        c.require_shape(scale, blocks, "the scale")
+    else:
+        channels = x.shape[c.axis(axis, x.rank)] if -x.rank <= axis < x.rank else 1
+        require_per_tensor_or_channel(c, channels, **{"the scale": scale})
+    c.require_shape(zero_point, scale.shape, "the zero point")

@@ -1,0 +1,48 @@
+"""Losses."""
+
+from __future__ import annotations
+
+from inferlint.rules import Context, Tensor, rule
+
+
+@rule("NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss")
+def classification_loss(
+    c: Context,
+    scores: Tensor,
+    labels: Tensor,
+    weights: Tensor | None = None,
+    *,
+    ignore_index: int | None = None,
+    reduction: str = "mean",
+) -> tuple[Tensor, Tensor]:
+    c.require_choice(reduction, ("none", "sum", "mean"), "reduction")
+    c.require_min_rank(scores, 2, "the scores")
+    batch, classes, *rest = scores.shape
+    if labels.rank == scores.rank:
+        c.fail(
+            f"labels of rank {scores.rank - 1} for scores {scores}, but they are {labels}",
+            help="labels are class indices, not one-hot vectors",
+        )
+    if labels.shape != (batch, *rest) and labels.shape == scores.shape[:-1]:
+        _allow_cropping(c, scores, labels)
+    else:
+        c.require_shape(labels, (batch, *rest), "the labels")
+    c.require_shape(weights, (classes,), "the weights")
+    for label in set(labels.elements or ()) - {ignore_index}:
+        if isinstance(label, int):
+            need = f"the label {label} to be one of its {classes} classes"
+            c.require((classes > label) & (classes >= -label), need, sizes=(classes,))
+    return scores.with_shape(labels.shape if reduction == "none" else ()), scores.blank()
+
+
+def _allow_cropping(c: Context, scores: Tensor, labels: Tensor) -> None:
+    """Labels shaped as if the classes came last. onnxruntime crops the scores to fit them."""
+    for axis, (size, room) in enumerate(zip(labels.shape[1:], scores.shape[2:], strict=True), 1):
+        need = f"axis {axis} of the labels, {size}, to match axis {axis + 1} of the scores, {room}"
+        c.require(size <= room, need, sizes=(size, room))
+    c.warn(
+        "suspicious-call",
+        f"{c.op_type} reads classes from axis 1 of {scores}, but the labels {labels} lack the "
+        "last axis instead",
+        help="transpose the scores so that the classes are on axis 1",
+    )

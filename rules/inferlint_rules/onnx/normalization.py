@@ -1,0 +1,117 @@
+"""Normalizations, softmax and dropout."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from inferlint.rules import Context, Tensor, rule
+from inferlint_rules.families.normalization import (
+    layer_statistics_shape,
+    require_groups,
+    require_per_channel,
+    warn_of_negative_variance,
+)
+
+
+@rule("BatchNormalization")
+def batch_normalization(
+    c: Context,
+    x: Tensor,
+    scale: Tensor,
+    bias: Tensor,
+    mean: Tensor,
+    var: Tensor,
+    *,
+    epsilon: float = 1e-5,
+    spatial: int = 1,
+    training_mode: int = 0,
+) -> list[Tensor]:
+    if c.opset >= 14:
+        need = "3 outputs in training mode" if training_mode else "1 output outside training mode"
+        c.require_attribute(c.output_count == (3 if training_mode else 1), need)
+    c.require_min_rank(x, 1, "X")
+    parameters = {"scale": scale, "B": bias, "the mean": mean, "the variance": var}
+    if spatial or c.opset < 7:
+        require_per_channel(c, x.shape[1] if x.rank > 1 else 1, **parameters)
+    else:
+        for name, parameter in parameters.items():
+            c.require_shape(parameter, x.shape[1:], name)
+    warn_of_negative_variance(c, var, epsilon)
+    return [x.blank(), *[mean.blank(), var.blank()] * 2]
+
+
+@rule("InstanceNormalization")
+def instance_normalization(c: Context, x: Tensor, scale: Tensor, bias: Tensor) -> Tensor:
+    c.require_min_rank(x, 3, "its input")
+    require_per_channel(c, x.shape[1], scale=scale, B=bias)
+    return x.blank()
+
+
+@rule("GroupNormalization")
+def group_normalization(
+    c: Context, x: Tensor, scale: Tensor, bias: Tensor, *, num_groups: int
+) -> Tensor:
+    c.require_min_rank(x, 2, "X")
+    require_groups(c, x.shape[1], num_groups)
+    require_per_channel(c, x.shape[1], scale=scale, bias=bias)
+    return x.blank()
+
+
+@rule("LayerNormalization")
+def layer_normalization(
+    c: Context,
+    x: Tensor,
+    scale: Tensor,
+    bias: Tensor | None = None,
+    *,
+    axis: int = -1,
+    stash_type: int = 1,
+) -> tuple[Tensor, Tensor, Tensor]:
+    statistic = Tensor(c.dtype(stash_type), layer_statistics_shape(c, x, axis, Scale=scale, B=bias))
+    return x.with_dtype(scale.dtype), statistic, statistic
+
+
+@rule("RMSNormalization")
+def rms_normalization(c: Context, x: Tensor, scale: Tensor, *, axis: int = -1) -> Tensor:
+    layer_statistics_shape(c, x, axis, scale=scale)
+    return x.with_dtype(scale.dtype)
+
+
+@rule("LRN")
+def local_response_normalization(c: Context, x: Tensor, *, size: int) -> Tensor:
+    c.require_attribute(size >= 1, f"a size of 1 or more, not {size}")
+    c.require_min_rank(x, 2, "X")
+    return x.blank()
+
+
+@rule("LpNormalization")
+def lp_normalization(c: Context, x: Tensor, *, axis: int = -1, p: int = 2) -> Tensor:
+    c.require_choice(p, (1, 2), "p")
+    c.axis(axis, x.rank)
+    return x.blank()
+
+
+@rule("MeanVarianceNormalization")
+def mean_variance_normalization(
+    c: Context, x: Tensor, *, axes: Sequence[int] = (0, 2, 3)
+) -> Tensor:
+    for axis in axes:
+        c.axis(axis, x.rank, "axes")
+    return x.blank()
+
+
+@rule("Softmax", "LogSoftmax", "Hardmax")
+def softmax(c: Context, x: Tensor, *, axis: int | None = None) -> Tensor:
+    default = -1 if c.opset >= 13 else 1
+    c.axis(default if axis is None else axis, x.rank)
+    return x.blank()
+
+
+@rule("Dropout")
+def dropout(
+    c: Context, data: Tensor, ratio: Tensor | None = None, training_mode: Tensor | None = None
+) -> tuple[Tensor, Tensor]:
+    for name, given in (("ratio", ratio), ("training_mode", training_mode)):
+        if given is not None and given.ranked:
+            c.require_equal(given.size, 1, f"the element count of {name}")
+    return data.blank(), data.with_dtype("bool" if c.opset >= 10 else data.dtype)

@@ -1,0 +1,87 @@
+"""Quantization, and the operators that compute on quantized tensors."""
+
+from __future__ import annotations
+
+from inferlint.rules import Context, Tensor, rule
+from inferlint_rules.families.quantization import (
+    require_granularity,
+    require_per_tensor,
+    require_per_tensor_or_channel,
+)
+from inferlint_rules.families.window import convolution_shape, onnx_window
+
+
+@rule("QuantizeLinear")
+def quantize_linear(
+    c: Context,
+    x: Tensor,
+    scale: Tensor,
+    zero_point: Tensor | None = None,
+    *,
+    axis: int = 1,
+    block_size: int = 0,
+    output_dtype: int = 0,
+) -> Tensor:
+    require_granularity(c, x, scale, zero_point, axis, block_size)
+    if not output_dtype:
+        return x.with_dtype(zero_point.dtype if zero_point else "uint8")
+    c.require_dtype(zero_point, c.dtype(output_dtype), "the zero point, like output_dtype,")
+    return x.with_dtype(c.dtype(output_dtype))
+
+
+@rule("DequantizeLinear")
+def dequantize_linear(
+    c: Context,
+    x: Tensor,
+    scale: Tensor,
+    zero_point: Tensor | None = None,
+    *,
+    axis: int = 1,
+    block_size: int = 0,
+    output_dtype: int = 0,
+) -> Tensor:
+    require_granularity(c, x, scale, zero_point, axis, block_size)
+    return x.with_dtype(c.dtype(output_dtype) if output_dtype else scale.dtype)
+
+
+@rule("DynamicQuantizeLinear")
+def dynamic_quantize_linear(c: Context, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    return x.with_dtype("uint8"), Tensor("float32", ()), Tensor("uint8", ())
+
+
+@rule("QLinearConv")
+def qlinear_conv(
+    c: Context,
+    x: Tensor,
+    x_scale: Tensor,
+    x_zero_point: Tensor,
+    w: Tensor,
+    w_scale: Tensor,
+    w_zero_point: Tensor,
+    y_scale: Tensor,
+    y_zero_point: Tensor,
+    bias: Tensor | None = None,
+    *,
+    group: int = 1,
+) -> Tensor:
+    shape = convolution_shape(c, x, w, bias, onnx_window(c), group)
+    require_per_tensor(c, x_scale=x_scale, x_zero_point=x_zero_point)
+    require_per_tensor_or_channel(c, shape[1], w_scale=w_scale, w_zero_point=w_zero_point)
+    require_per_tensor(c, y_scale=y_scale, y_zero_point=y_zero_point)
+    return y_zero_point.with_shape(shape)
+
+
+@rule("ConvInteger")
+def conv_integer(
+    c: Context,
+    x: Tensor,
+    w: Tensor,
+    x_zero_point: Tensor | None = None,
+    w_zero_point: Tensor | None = None,
+    *,
+    group: int = 1,
+) -> Tensor:
+    shape = convolution_shape(c, x, w, None, onnx_window(c), group)
+    require_per_tensor(c, x_zero_point=x_zero_point)
+    require_per_tensor_or_channel(c, shape[1], w_zero_point=w_zero_point)
+    return Tensor("int32", shape)

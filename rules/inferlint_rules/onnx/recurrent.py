@@ -1,0 +1,46 @@
+"""Recurrent layers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from inferlint.rules import Context, Tensor, rule
+from inferlint_rules.families.recurrent import Recurrence
+
+_GATES = {"RNN": 1, "GRU": 3, "LSTM": 4}
+_ACTIVATIONS = {"RNN": 1, "GRU": 2, "LSTM": 3}
+
+
+@rule("RNN", "GRU", "LSTM")
+def recurrent(
+    c: Context,
+    x: Tensor,
+    w: Tensor,
+    r: Tensor,
+    bias: Tensor | None = None,
+    lengths: Tensor | None = None,
+    initial_h: Tensor | None = None,
+    initial_c: Tensor | None = None,
+    peepholes: Tensor | None = None,
+    *,
+    activations: Sequence[str] = (),
+    direction: str = "forward",
+    hidden_size: int | None = None,
+    layout: int = 0,
+) -> list[Tensor]:
+    c.require_choice(layout, (0, 1), "layout")
+    hidden = c.require_shape(r, (None, None, hidden_size), "R")[2]
+    layer = Recurrence.of(c, x, hidden, direction, batch_first=bool(layout))
+    directions, rows = layer.directions, _GATES[c.op_type] * hidden
+    count = _ACTIVATIONS[c.op_type] * directions
+    # RNN's default names two activations, even for one direction.
+    c.require_attribute(
+        len(activations) in (0, count, max(count, 2)),
+        f"{count} activations, but has {list(activations)}",
+    )
+    features = c.require_shape(w, (directions, rows, None), "W")[2]
+    c.require_equal(layer.features, features, "the input size, axis 2 of X,")
+    c.require_shape(r, (directions, rows, hidden), "R")
+    c.require_shape(bias, (directions, 2 * rows), "B")
+    c.require_shape(peepholes, (directions, 3 * hidden), "P")
+    return layer.outputs(c, x.dtype, lengths, {"initial_h": initial_h, "initial_c": initial_c})
