@@ -2,10 +2,176 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Tensor, rule
-from inferlint_rules.families.layout import gathered
+import itertools
+from collections.abc import Sequence
+
+from inferlint.rules import Context, Shape, Tensor, equal, is_integer, rule, vector
+from inferlint_rules.families import arithmetic
+from inferlint_rules.families.broadcast import cast
+from inferlint_rules.families.elements import is_small, is_static, positions, strides
+from inferlint_rules.families.layout import gathered, require_indices
+
+_REDUCTIONS = {  # The opset that brought each, and how it combines two elements.
+    "none": (1, None),
+    "add": (16, arithmetic.add),
+    "mul": (16, arithmetic.multiply),
+    "max": (18, arithmetic.greatest),
+    "min": (18, arithmetic.least),
+    "mean": (29, None),
+}
 
 
 @rule("Gather")
 def gather(c: Context, data: Tensor, indices: Tensor, *, axis: int = 0) -> Tensor:
     return gathered(c, data, indices, axis)
+
+
+@rule("GatherElements")
+def gather_elements(c: Context, data: Tensor, indices: Tensor, *, axis: int = 0) -> Tensor:
+    return _read(data, _along_axis(c, data, indices, axis), indices.shape)
+
+
+@rule("GatherND")
+def gather_nd(c: Context, data: Tensor, indices: Tensor, *, batch_dims: int = 0) -> Tensor:
+    c.require_attribute(batch_dims >= 0, f"a batch_dims of 0 or more, not {batch_dims}")
+    c.require_min_rank(data, batch_dims + 1, "data")
+    c.require_min_rank(indices, batch_dims + 1, "indices")
+    for axis in range(batch_dims):
+        c.require_equal(indices.shape[axis], data.shape[axis], f"batch axis {axis} of indices")
+    length, most = indices.shape[-1], data.rank - batch_dims
+    need = f"index tuples of length 1 to {most} for {data}, not {length}"
+    c.require((length >= 1) & (length <= most), need, sizes=(length,))
+    depth = next((k for k in range(1, most) if c.case(equal(length, k))), most)
+    shape = indices.shape[:-1] + data.shape[batch_dims + depth :]
+    return _read(data, _at_tuples(c, data, indices, depth, batch_dims), shape)
+
+
+@rule("Scatter", "ScatterElements")
+def scatter_elements(
+    c: Context,
+    data: Tensor,
+    indices: Tensor,
+    updates: Tensor,
+    *,
+    axis: int = 0,
+    reduction: str = "none",
+) -> Tensor:
+    _require_reduction(c, reduction)
+    if not indices.ranked:
+        return data.blank()
+    c.require_shape(updates, indices.shape, "updates")
+    return _written(data, _along_axis(c, data, indices, axis), updates, reduction)
+
+
+@rule("ScatterND")
+def scatter_nd(
+    c: Context, data: Tensor, indices: Tensor, updates: Tensor, *, reduction: str = "none"
+) -> Tensor:
+    _require_reduction(c, reduction)
+    if not (indices.ranked and updates.ranked):
+        return data.blank()
+    c.require_min_rank(data, 1, "data")
+    c.require_min_rank(indices, 1, "indices")
+    length = indices.shape[-1]
+    need = f"index tuples of length {data.rank} or less for {data}, not {length}"
+    c.require(length <= data.rank, need, sizes=(length,))
+    implied = min(max(indices.rank - 1 + data.rank - updates.rank, 0), data.rank)
+    depth = length if isinstance(length, int) else implied
+    c.require_equal(length, depth, "the length of an index tuple")
+    c.require_shape(updates, indices.shape[:-1] + data.shape[depth:], "updates")
+    return _written(data, _at_tuples(c, data, indices, depth), updates, reduction)
+
+
+@rule("OneHot")
+def one_hot(
+    c: Context, indices: Tensor, depth: Tensor, values: Tensor, *, axis: int = -1
+) -> Tensor:
+    c.require_rank(depth, (0, 1), "depth")
+    c.require_shape(values, (2,), "values")
+    classes = c.element(depth if is_integer(depth.dtype) else cast(depth, "int64"), "depth")
+    c.require(classes >= 1, f"a depth of 1 or more, not {classes}", sizes=(classes,))
+    axis = c.axis(axis, indices.rank + 1)
+    return values.with_shape((*indices.shape[:axis], classes, *indices.shape[axis:]))
+
+
+@rule("ReverseSequence")
+def reverse_sequence(
+    c: Context, x: Tensor, sequence_lens: Tensor, *, batch_axis: int = 1, time_axis: int = 0
+) -> Tensor:
+    need = f"batch_axis and time_axis to be 0 and 1 in some order, not {batch_axis} and {time_axis}"
+    c.require_attribute({batch_axis, time_axis} == {0, 1}, need)
+    c.require_min_rank(x, 2, "its input")
+    c.require_shape(sequence_lens, (x.shape[batch_axis],), "sequence_lens")
+    steps = x.shape[time_axis]
+    for length in sequence_lens.elements or ():
+        if length is not None:
+            need = f"sequence lengths from 0 to {steps}, not {length}"
+            c.require((length >= 0) & (length <= steps), need, sizes=(length, steps))
+    return x.blank()
+
+
+def _require_reduction(c: Context, reduction: str) -> None:
+    known = [name for name, (since, _) in _REDUCTIONS.items() if since <= c.opset]
+    c.require_choice(reduction, known, "reduction")
+
+
+def _along_axis(c: Context, data: Tensor, indices: Tensor, axis: int) -> list[int] | None:
+    """Check indices that each stand for one coordinate. Gives the offsets in `data`, if known."""
+    axis = c.axis(axis, data.rank)
+    c.require_rank(indices, data.rank, "indices")
+    for other, (count, size) in enumerate(zip(indices.shape, data.shape, strict=True)):
+        if other != axis:
+            need = f"axis {other} of indices to be at most the {size} of data, not {count}"
+            c.require(count <= size, need, sizes=(count, size))
+    require_indices(c, indices, data.shape[axis])
+    chosen = indices.elements
+    if not (is_small(data.shape) and chosen and is_static(chosen)):
+        return None
+    places = itertools.product(*map(positions, indices.shape))
+    return [
+        _offset(data.shape, (*place[:axis], index, *place[axis + 1 :]))
+        for place, index in zip(places, chosen, strict=True)
+    ]
+
+
+def _at_tuples(
+    c: Context, data: Tensor, indices: Tensor, depth: int, batch_dims: int = 0
+) -> list[int] | None:
+    """Check indices that are tuples of coordinates. Gives the offsets in `data`, if known."""
+    chosen = indices.elements or ()
+    for i in range(depth):
+        column = indices if depth == 1 else vector(indices.dtype, chosen[i::depth])
+        require_indices(c, column, data.shape[batch_dims + i])
+    if not (is_small(data.shape) and chosen and is_static(chosen)):
+        return None
+    places = itertools.product(*map(positions, indices.shape[:-1]))
+    starts = (
+        _offset(data.shape, (*place[:batch_dims], *chosen[i * depth : (i + 1) * depth]))
+        for i, place in enumerate(places)
+    )
+    block = strides(data.shape)[batch_dims + depth - 1]
+    return [start + i for start in starts for i in range(block)]
+
+
+def _offset(shape: Sequence[int], place: Sequence[int]) -> int:
+    """Where the block at some leading coordinates starts, in row-major order."""
+    return sum(i % size * step for i, size, step in zip(place, shape, strides(shape), strict=False))
+
+
+def _read(data: Tensor, offsets: list[int] | None, shape: Shape) -> Tensor:
+    if offsets is None or not (is_small(shape) and data.elements):
+        return data.with_shape(shape)
+    return Tensor(data.dtype, shape, (data.elements[offset] for offset in offsets))
+
+
+def _written(data: Tensor, offsets: list[int] | None, updates: Tensor, reduction: str) -> Tensor:
+    if offsets is None or not data.elements:
+        return data.blank()
+    elements, fold = list(data.elements), _REDUCTIONS[reduction][1]
+    for offset, update in zip(offsets, updates.elements or itertools.repeat(None), strict=False):
+        if fold:
+            elements[offset] = arithmetic.evaluate(fold, data.dtype, elements[offset], update)
+        else:
+            sole = reduction == "none" and offsets.count(offset) == 1
+            elements[offset] = update if sole else None
+    return Tensor(data.dtype, data.shape, elements)

@@ -22,3 +22,18 @@ def gemm(
     transB: int = 0,
 ) -> Tensor:
     return a.with_shape(gemm_shape(c, a, b, bias, trans_a=transA, trans_b=transB))
+
+
+@rule("Det")
+def det(c: Context, x: Tensor) -> Tensor:
+    c.require_min_rank(x, 2, "X")
+    c.require_equal(x.shape[-1], x.shape[-2], "the column count of a square matrix")
+    return x.with_shape(x.shape[:-2])
+
+
+@rule("Trilu")
+def trilu(c: Context, x: Tensor, k: Tensor | None = None) -> Tensor:
+    c.require_min_rank(x, 2, "its input")
+    if k is not None and k.ranked:
+        c.require_equal(k.size, 1, "the element count of k")
+    return x.blank()

@@ -1,0 +1,57 @@
+"""Einstein summation."""
+
+from __future__ import annotations
+
+import re
+
+from inferlint.rules import Context, Dim, Shape, Tensor, broadcast, equal, rule
+from inferlint_rules.families.broadcast import broadcast_shapes
+
+_TERM = r"[a-zA-Z]*(\.\.\.[a-zA-Z]*)?"
+_EQUATION = rf"{_TERM}(,{_TERM})*(->{_TERM})?"
+
+
+@rule("Einsum")
+def einsum(c: Context, *inputs: Tensor, equation: str) -> Tensor:
+    text = equation.replace(" ", "")
+    need = f"an equation such as 'ij,...jk->...ik', not {equation!r}"
+    c.require_attribute(re.fullmatch(_EQUATION, text) is not None, need)
+    left, arrow, result = text.partition("->")
+    terms = left.split(",")
+    need = f"{len(terms)} inputs for {equation!r}, but has {len(inputs)}"
+    c.require_attribute(len(terms) == len(inputs), need)
+
+    sizes: dict[str, Dim] = {}
+    batch: Shape = ()
+    for index, (term, x) in enumerate(zip(terms, inputs, strict=True)):
+        labelled, rest = _label(c, term, x, f"input {index} ({term!r})")
+        batch = broadcast_shapes(c, batch, rest)
+        for label, size in labelled.items():
+            other = sizes.get(label, 1)
+            need = f"the sizes {other} and {size} of {label!r} to be equal, or one of them to be 1"
+            agree = equal(other, size) | equal(other, 1) | equal(size, 1)
+            c.require(agree, need, sizes=(other, size))
+            sizes[label] = broadcast(other, size)
+
+    if not arrow:
+        result = "..." + "".join(label for label in sorted(sizes) if left.count(label) == 1)
+    before, ellipsis, after = result.partition("...")
+    for label in before + after:
+        c.require_attribute(label in sizes, f"an input with the output's label {label!r}")
+        c.require_attribute(result.count(label) == 1, f"the label {label!r} once in its output")
+    if batch and not ellipsis:
+        c.fail(f"'...' in the output of {equation!r}, since it stands for axes of an input")
+    return inputs[0].with_shape(
+        (*(sizes[label] for label in before), *batch, *(sizes[label] for label in after))
+    )
+
+
+def _label(c: Context, term: str, x: Tensor, name: str) -> tuple[dict[str, Dim], Shape]:
+    """The size of each label of a term, and the dims that its ellipsis stands for."""
+    before, ellipsis, after = term.partition("...")
+    (c.require_min_rank if ellipsis else c.require_rank)(x, len(before + after), name)
+    start, end = len(before), x.rank - len(after)
+    sizes: dict[str, Dim] = {}
+    for label, size in zip(before + after, x.shape[:start] + x.shape[end:], strict=True):
+        sizes[label] = c.require_equal(size, sizes.get(label, size), f"each {label!r} of {name}")
+    return sizes, x.shape[start:end]

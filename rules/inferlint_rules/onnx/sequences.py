@@ -1,0 +1,149 @@
+"""Sequences of tensors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from inferlint.rules import (
+    MAX_ELEMENTS,
+    VARIES,
+    Context,
+    Dim,
+    SequenceOf,
+    Tensor,
+    Unranked,
+    Value,
+    ceil_div,
+    common_type,
+    equal,
+    minimum,
+    rule,
+    scalar,
+)
+from inferlint_rules.families.elements import is_small
+from inferlint_rules.families.layout import concatenated, replaced, split_into, squeezed, unsqueezed
+
+
+@rule("SequenceEmpty")
+def sequence_empty(c: Context, *, dtype: int = 1) -> SequenceOf:
+    return SequenceOf(Unranked(c.dtype(dtype)), 0, ())
+
+
+@rule("SequenceConstruct")
+def sequence_construct(c: Context, *inputs: Tensor) -> SequenceOf:
+    return _listing(inputs, inputs[0])
+
+
+@rule("SequenceLength")
+def sequence_length(c: Context, sequence: SequenceOf) -> Tensor:
+    return scalar("int64", sequence.length)
+
+
+@rule("SequenceAt")
+def sequence_at(c: Context, sequence: SequenceOf, position: Tensor) -> Value:
+    index, items = _index(c, sequence, position), _items(sequence)
+    return items[index] if items and isinstance(index, int) else _any_item(c, sequence)
+
+
+@rule("SequenceInsert")
+def sequence_insert(
+    c: Context, sequence: SequenceOf, tensor: Tensor, position: Tensor | None = None
+) -> SequenceOf:
+    c.require_dtype(tensor, sequence.item.type_name, "the new item")
+    length, items = sequence.length, _items(sequence)
+    index = length if position is None else _index(c, sequence, position, past_end=True)
+    if length == 0:
+        return _listing([tensor], tensor)
+    if items and isinstance(index, int):
+        return _listing([*items[:index], tensor, *items[index:]], tensor)
+    return SequenceOf(common_type(sequence.item, tensor), length + 1)
+
+
+@rule("SequenceErase")
+def sequence_erase(c: Context, sequence: SequenceOf, position: Tensor | None = None) -> SequenceOf:
+    index, items = _index(c, sequence, position or scalar("int64", -1)), _items(sequence)
+    if not (items and isinstance(index, int)):
+        return SequenceOf(sequence.item, sequence.length - 1)
+    del items[index]
+    return _listing(items, sequence.item)
+
+
+@rule("SplitToSequence")
+def split_to_sequence(
+    c: Context, x: Tensor, split: Tensor | None = None, *, axis: int = 0, keepdims: int = 1
+) -> SequenceOf:
+    axis = c.axis(axis, x.rank)
+    size = x.shape[axis]
+    if split is not None:
+        c.require_rank(split, (0, 1), "split")
+    if split is not None and split.rank == 1:
+        if is_small(split.shape):
+            return _listing(split_into(c, x, axis, c.elements(split)), x)
+        return SequenceOf(x.with_shape(replaced(x.shape, {axis: VARIES})), split.size)
+    chunk = 1 if split is None else c.element(split, "split")
+    c.require(chunk >= 1, f"a split of 1 or more, not {chunk}", sizes=(chunk,))
+    count = ceil_div(size, chunk)
+
+    def finished(part: Tensor) -> Tensor:
+        return part if keepdims or split else squeezed(c, part, (axis,))
+
+    if isinstance(count, int) and 0 < count <= MAX_ELEMENTS:
+        lengths = [minimum(chunk, size - i * chunk) for i in range(count)]
+        return _listing([finished(part) for part in split_into(c, x, axis, lengths)], x)
+    width = chunk if c.decide(equal(size % chunk, 0)) else VARIES
+    return SequenceOf(finished(x.with_shape(replaced(x.shape, {axis: width}))), count)
+
+
+@rule("ConcatFromSequence")
+def concat_from_sequence(
+    c: Context, sequence: SequenceOf, *, axis: int, new_axis: int = 0
+) -> Tensor:
+    c.require_choice(new_axis, (0, 1), "new_axis")
+    c.require(sequence.length >= 1, "a sequence that is not empty")
+    items = _items(sequence) or [_tensor(sequence.item)]
+    axis = c.axis(axis, items[0].rank + new_axis)
+    if new_axis:
+        items = [unsqueezed(c, item, (axis,)) for item in items]
+    if sequence.items:
+        return concatenated(c, items, axis)
+    size = items[0].shape[axis]
+    shape = replaced(items[0].shape, {axis: size if size == VARIES else size * sequence.length})
+    return _settled(c, items[0].with_shape(shape))
+
+
+def _listing(items: Sequence[Value], like: Value) -> SequenceOf:
+    """A sequence of known items. If there are none, it has the dtype of `like`."""
+    if not items:
+        return SequenceOf(Unranked(like.type_name), 0, ())
+    return SequenceOf(
+        common_type(*items), len(items), items if len(items) <= MAX_ELEMENTS else None
+    )
+
+
+def _tensor(item: Value) -> Tensor:
+    """The signatures of these operators admit sequences of tensors only."""
+    assert isinstance(item, Tensor)
+    return item
+
+
+def _items(sequence: SequenceOf) -> list[Tensor]:
+    """Each item, or none if they are not known one by one."""
+    return [_tensor(item) for item in sequence.items or ()]
+
+
+def _any_item(c: Context, sequence: SequenceOf) -> Tensor:
+    return _settled(c, _tensor(sequence.item))
+
+
+def _settled(c: Context, item: Tensor) -> Tensor:
+    """One tensor of an item type: each dim that varies gets a symbol of its own."""
+    if not item.ranked:
+        return item
+    return item.with_shape(c.data_dependent() if dim == VARIES else dim for dim in item.shape)
+
+
+def _index(c: Context, sequence: SequenceOf, position: Tensor, *, past_end: bool = False) -> Dim:
+    index, length = c.element(position, "position"), sequence.length
+    need = f"the position {index} to lie within a sequence of length {length}"
+    c.require((index >= -length) & (index < length + int(past_end)), need, sizes=(index, length))
+    return index
