@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from inferlint.checks import declarations, inferred
+from collections.abc import Sequence
+
+from inferlint.checks import broadcasts, contract, declarations, inferred, portability
 from inferlint.engine.analysis import Analysis
 from inferlint.engine.state import Finding
 
 
-def run_checks(analysis: Analysis) -> list[Finding]:
+def run_checks(analysis: Analysis, clauses: Sequence[contract.Clause]) -> list[Finding]:
     """Everything that the reader, the walk and the checks found."""
     return [
         *(Finding(*remark) for remark in analysis.model.remarks),
         *analysis.scope.findings,
         *inferred.check(analysis),
         *declarations.check(analysis),
+        *broadcasts.check(analysis),
+        *portability.check(analysis),
+        *contract.check(analysis, clauses),
     ]

@@ -57,9 +57,9 @@ class Span(NamedTuple):
         """Its least value, its greatest and its pattern, as conditions on `size`."""
         if self.lo == self.hi:
             return [equal(size, self.lo)]
-        earlier = self.clipped(0, self.lo - 1) is not None
+        earlier = self.clipped(min(self.lo, 0) - self.period, self.lo - 1)
         return [
-            size >= self.lo if earlier or self.lo < 0 or bounded_below(size) else True,
+            size > earlier.hi if earlier else True,
             size <= self.hi if self.hi < SIZE_LIMIT // 2 else True,
             self._pattern(size),
         ]
@@ -77,11 +77,6 @@ class Span(NamedTuple):
 
 
 Domain: TypeAlias = tuple[Span, ...]
-
-
-def bounded_below(size: Dim) -> bool:
-    """Whether `size` could be negative, so that even a least value of 0 is worth stating."""
-    return (size >= 0) is not True
 
 
 def membership(domain: Domain, size: Dim) -> Condition:

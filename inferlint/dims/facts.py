@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Any, TypeVar
 
 from inferlint.dims.atoms import nonnegative, summands
@@ -51,9 +52,19 @@ class Facts:
         symbol = symbol.original
         return self._domains.get(symbol) or (Span(symbol.lo, symbol.hi),)
 
-    def unsolved(self) -> list[Predicate]:
+    def is_eliminated(self, symbol: Symbol) -> bool:
+        """Whether a symbol is known in terms of others."""
+        return symbol.original in self._aliases
+
+    def mentioned(self) -> set[Symbol]:
+        """The symbols of which anything is known."""
+        others = {s.original for value in self._aliases.values() for s in symbols_of(value)}
+        return {*self._domains, *self._aliases, *self._open, *others}
+
+    def unsolved(self, symbols: Collection[Symbol] | None = None) -> list[Predicate]:
         """The conditions that neither a domain nor an eliminated symbol expresses."""
-        return list({known: None for each in self._open.values() for known in each})
+        groups = (each for s, each in self._open.items() if symbols is None or s in symbols)
+        return list({known: None for each in groups for known in each})
 
     def decide(self, condition: Condition) -> bool | None:
         """Whether the condition holds: yes, no, or None for unknown."""

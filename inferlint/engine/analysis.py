@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
 from inferlint.dims import Condition, Facts, Kind, Predicate, negate, symbols_of
+from inferlint.dims.conditions import AnyOf
+from inferlint.dims.search import possible_part, symbols_in
 from inferlint.engine.join import either
 from inferlint.engine.state import Finding, Frame, Scope
 from inferlint.engine.symbols import Fresh, Inputs
@@ -14,6 +16,9 @@ from inferlint.ir.graph import Model
 
 MAX_CASES = 8
 """How many conditions one walk may split on. Large models get fewer: see `NODE_BUDGET`."""
+
+MAX_CHOICES = 32
+"""How many conditions with alternatives are searched for a contradiction."""
 
 NODE_BUDGET = 1 << 17
 """About how many nodes all the walks together may visit."""
@@ -25,24 +30,40 @@ class Analysis(NamedTuple):
     frame: Frame
     """The main graph. `scope.frames` has the subgraphs and function bodies too."""
     fresh: Fresh
+    assumed: Facts
+    """What the user says of the input sizes."""
 
     @property
     def scope(self) -> Scope:
         return self.frame.scope
 
 
-def infer(model: Model, dims: Mapping[str, int]) -> Analysis:
-    """Infer every value of a model, with the input sizes that `dims` names fixed."""
-    inputs = Inputs(model.graph.inputs, dims)
+def infer(model: Model, inputs: Inputs, assumed: Facts) -> Analysis:
+    """Infer every value of a model."""
     max_cases = max(1, min(MAX_CASES, (NODE_BUDGET // (len(model.graph.nodes) + 1)).bit_length()))
 
     def walk_with(answers: tuple[bool, ...]) -> tuple[Analysis, list[Condition]]:
-        walk = Walk(model, inputs, answers, max_cases)
+        walk = Walk(model, inputs, assumed, answers, max_cases)
         frame = Frame(model.graph, walk.scope)
         walk.run(frame, list(inputs.values.values()))
-        return Analysis(model, inputs, frame, walk.fresh), walk.cases
+        _conclude(walk.scope)
+        return Analysis(model, inputs, frame, walk.fresh, assumed), walk.cases
 
     return _explore(walk_with, ())
+
+
+def _conclude(scope: Scope) -> None:
+    """Rule out the alternatives that cannot hold with everything else, such as a broadcast of 1."""
+    for choice in scope.facts.unsolved()[:MAX_CHOICES]:
+        if isinstance(choice, AnyOf) and not scope.learn(possible_part(scope.facts, choice)):
+            symbols = set(symbols_in(choice))
+            *others, last = (r for r in scope.requirements if symbols & {*symbols_in(r.condition)})
+            message = (
+                f"{last.site.node.operator.type} needs {last.need}, and no input size allows that"
+            )
+            notes = tuple(f"{r.site.node.label} needs {r.condition}" for r in others[-3:])
+            scope.findings.append(Finding("shape-mismatch", message, last.site, notes=notes))
+            return
 
 
 def _explore(
@@ -63,7 +84,7 @@ def _merge(condition: Condition, then: Analysis, otherwise: Analysis) -> Analysi
         return min(
             then, otherwise, key=lambda case: (len(_faults(case)), [-i for i in _faults(case)])
         )
-    scope = Scope(Facts())
+    scope = Scope(then.assumed)
     shared = {r.condition for r in then.scope.requirements} & {
         r.condition for r in otherwise.scope.requirements
     }
@@ -86,7 +107,7 @@ def _merge(condition: Condition, then: Analysis, otherwise: Analysis) -> Analysi
         if name
     )
     scope.frames = [frame, *(inner for inner in scope.frames if inner.site)]
-    return Analysis(then.model, then.inputs, frame, fresh)
+    return then._replace(frame=frame, fresh=fresh)
 
 
 def _faults(analysis: Analysis) -> list[int]:

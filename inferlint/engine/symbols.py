@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import count
 
-from inferlint.dims import SIZE_LIMIT, Dim, Expr, Kind, symbol
+from inferlint.dims import SIZE_LIMIT, Dim, Expr, Kind, Symbol, symbol
 from inferlint.ir.graph import Declared
 from inferlint.ir.values import Value
 
@@ -22,6 +22,7 @@ class Inputs:
     def __init__(self, declared: Sequence[tuple[str, Declared]], dims: Mapping[str, int]) -> None:
         self.by_name: dict[str, Dim] = {}  # By the declared name, and by the symbol's.
         self.axes: dict[str, tuple[str, int | None]] = {}  # Where each symbol first occurs.
+        self.symbols: list[Symbol] = []
         self._dims = dims
         self._declared = {
             d for _, type_ in declared for d in type_.shape or () if isinstance(d, str)
@@ -45,6 +46,7 @@ class Inputs:
         if size is None:
             size = symbol(name, order=len(self.axes))
             self.axes[name] = value, axis
+            self.symbols += size.symbols
         self.by_name[name] = self.by_name[declared or name] = size
         return size
 

@@ -40,10 +40,10 @@ class Walk:
     """One pass over a model. `answers` are for the cases that rules split, in the order met."""
 
     def __init__(
-        self, model: Model, inputs: Inputs, answers: Sequence[bool], max_cases: int
+        self, model: Model, inputs: Inputs, facts: Facts, answers: Sequence[bool], max_cases: int
     ) -> None:
         self.model, self.inputs = model, inputs
-        self.scope = Scope(Facts())
+        self.scope = Scope(facts)
         self.fresh = Fresh(inputs)
         self.cases: list[Condition] = []
         self.loop_depth = 0

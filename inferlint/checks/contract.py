@@ -1,0 +1,143 @@
+"""The input contract: the fewest conditions on input sizes that say what the nodes need."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from inferlint.dims import Condition, Dim, Facts, Kind, Predicate, Symbol, equal, negate
+from inferlint.dims.conditions import AllOf
+from inferlint.dims.domain import Domain, membership
+from inferlint.dims.search import example, given_all, symbols_in
+from inferlint.engine.analysis import Analysis
+from inferlint.engine.state import Finding, Requirement
+
+MAX_COMPARED = 24
+"""Beyond this many unsolved conditions, none is tested for following from the rest."""
+
+
+class Clause(NamedTuple):
+    condition: Predicate
+    requirement: Requirement
+    """The first requirement by which the condition holds."""
+
+
+def contract(analysis: Analysis) -> list[Clause]:
+    """What every working run meets and the user's assumptions do not already imply."""
+    facts = analysis.scope.facts
+    solved = [c for symbol in analysis.inputs.symbols for c in _conditions_on(symbol, facts)]
+    unsolved = _independent([c for c in facts.unsolved() if _is_on_inputs(c)], solved)
+    parts = (p for c in (*solved, *unsolved) for p in (c.args if isinstance(c, AllOf) else (c,)))
+    wanted = [
+        c for c in dict.fromkeys(parts) if _is_on_inputs(c) and not _implies(analysis.assumed, c)
+    ]
+    return _attributed(wanted, analysis)
+
+
+def _is_on_inputs(condition: Condition) -> bool:
+    return isinstance(condition, Predicate) and all(s.kind == Kind.INPUT for s in condition.symbols)
+
+
+def _implies(facts: Facts | None, condition: Condition) -> bool:
+    return facts is not None and facts.given(negate(condition)) is None
+
+
+def _conditions_on(symbol: Symbol, facts: Facts) -> list[Condition]:
+    if facts.is_eliminated(symbol):
+        return [equal(symbol.dim, facts.simplify(symbol.dim))]
+    first, *others = domain = facts.domain(symbol)
+    return [membership(domain, symbol.dim)] if others else first.conditions(symbol.dim)
+
+
+def _independent(conditions: list[Predicate], others: Sequence[Condition]) -> list[Predicate]:
+    """The conditions without those that follow from the rest. The longest go first."""
+    if not 1 < len(conditions) <= MAX_COMPARED:
+        return conditions
+    base, kept = given_all(Facts(), others), list(conditions)
+    for condition in sorted(conditions, key=lambda c: -c.size):
+        if _implies(given_all(base, (c for c in kept if c is not condition)), condition):
+            kept.remove(condition)
+    return kept
+
+
+def _attributed(conditions: list[Predicate], analysis: Analysis) -> list[Clause]:
+    """Replay the requirements, to see at which one each condition begins to hold."""
+    waiting: dict[Symbol, list[Predicate]] = {}
+    for condition in conditions:
+        for symbol in symbols_in(condition):
+            waiting.setdefault(symbol, []).append(condition)
+    blamed: dict[Predicate, Requirement] = {}
+    settled: set[Predicate] = set()
+    facts = analysis.assumed
+    for requirement in analysis.scope.requirements if conditions else ():
+        facts = facts.given(requirement.condition) or facts
+        for symbol in symbols_in(requirement.condition):
+            waiting[symbol] = [c for c in waiting.get(symbol, ()) if c not in settled]
+            for condition in waiting[symbol][:MAX_COMPARED]:
+                blamed[condition] = requirement
+                if facts.given(condition) is facts:
+                    settled.add(condition)
+        if len(settled) == len(conditions):
+            break
+    last = analysis.scope.requirements[-1:]
+    return [Clause(c, blamed.get(c) or last[0]) for c in conditions if last]
+
+
+def check(analysis: Analysis, clauses: Sequence[Clause]) -> Iterator[Finding]:
+    """A note for each clause; more where it freezes an axis or breaks an assumption."""
+    assumed = analysis.assumed.mentioned()
+    for clause in clauses:
+        condition, (_, site, need) = clause
+        symbols = symbols_in(condition)
+        why = (f"{site.node.operator.type} needs {need}",)
+        shipped = assumed.issuperset(symbols) and _witness(analysis, clause, clauses, 1)
+        witness = shipped or _witness(analysis, clause, clauses, 0)
+        size = _frozen_size(symbols[0], analysis.scope.facts) if len(symbols) == 1 else None
+        if shipped:
+            message = f"the model needs {condition}, which the assumed sizes do not ensure"
+            yield Finding("assumption-violated", message, site, notes=why, witness=witness)
+        elif size is not None and not assumed.issuperset(symbols):
+            name, axis = analysis.inputs.axes[symbols[0].name]
+            place = f"the length of {name!r}" if axis is None else f"axis {axis} of {name!r}"
+            message = f"{place} is declared dynamic, but the model runs only when {condition}"
+            hint = "compute this size from the input's shape and export again, or declare the axis fixed"
+            yield Finding(
+                "dynamic-axis-fixed", message, site, (size,), notes=why, help=hint, witness=witness
+            )
+        elif condition is not (symbols[0].dim >= 1):  # That an input must not be empty is no news.
+            yield Finding(
+                "input-constraint", f"the model needs {condition}", site, notes=why, witness=witness
+            )
+
+
+def _frozen_size(symbol: Symbol, facts: Facts) -> Dim | None:
+    """The one size that works, if there is just one besides those that broadcast or are empty."""
+    value = facts.simplify(symbol.dim)
+    if isinstance(value, int):
+        return value
+    domain: Domain = facts.domain(symbol)
+    last = domain[-1].hi
+    only = not any(span.clipped(max(span.lo, 2), min(span.hi, last - 1)) for span in domain)
+    return last if only and not facts.is_eliminated(symbol) else None
+
+
+def _witness(
+    analysis: Analysis, clause: Clause, clauses: Sequence[Clause], least: int
+) -> dict[str, int] | None:
+    """Sizes that break this clause and, if possible, no other."""
+    symbols = set(symbols_in(clause.condition))
+
+    def related(conditions: Sequence[Condition]) -> list[Condition]:
+        return [
+            c for c in conditions if isinstance(c, Predicate) and symbols.issuperset(symbols_in(c))
+        ]
+
+    others = related(
+        [other.condition for other in clauses[: 4 * MAX_COMPARED] if other is not clause]
+    )
+    premises = related(list(analysis.scope.assumptions))
+    for extra in (premises + others, premises, []):
+        facts = given_all(analysis.assumed, extra)
+        if sizes := facts and example(facts, negate(clause.condition), least):
+            return sizes
+    return None
