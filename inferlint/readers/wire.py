@@ -9,8 +9,11 @@ from typing import BinaryIO, TypeAlias
 LARGE = 64 * 1024
 """A message up to this many bytes is kept whole."""
 
-Layout: TypeAlias = Mapping[int, "Layout | None"]
-"""By field number: the layout of a message that may hold bulk, or None for bulk itself."""
+Layout: TypeAlias = Mapping[int, "Layout | bytes | None"]
+"""By field number: the layout of a message that may hold bulk, or None for bulk itself.
+
+Bytes stand for a message that is bulk as a whole if it is large and starts with them.
+"""
 
 _HEADER = 20  # A tag and a length, at their longest.
 _MAX_DEPTH = 100  # As in protobuf's own parser.
@@ -41,7 +44,11 @@ def _skim(file: BinaryIO, start: int, end: int, layout: Layout, depth: int) -> b
             raise WireError("it ends in the middle of a field")
         if tag >> 3 in layout:
             inner = layout[tag >> 3]
-            if inner is None or length > LARGE:
+            if isinstance(inner, bytes):
+                if length > LARGE and _read(file, body, body + len(inner)) == inner:
+                    pieces.append(_read(file, kept, position))
+                    kept = body + length
+            elif inner is None or length > LARGE:
                 pieces.append(_read(file, kept, position))
                 kept = body + length
                 if inner is not None:

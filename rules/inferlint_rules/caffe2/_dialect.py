@@ -1,0 +1,77 @@
+"""What the Caffe2 rules share: registration in their domain, element types and storage orders."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+from inferlint import rules
+from inferlint.rules import Context, Dim, Shape, Tensor, Value
+from inferlint_rules.families import broadcast, identical
+
+R = TypeVar("R", bound=Callable[..., Any])
+
+DOMAIN = "caffe2"
+
+DTYPES = {
+    1: "float32", 2: "int32", 3: "uint8", 4: "string", 5: "bool", 6: "uint8", 7: "int8",
+    8: "uint16", 9: "int16", 10: "int64", 12: "float16", 13: "float64",
+}  # fmt: skip
+"""By their number in Caffe2's `TensorProto.DataType`, which is not ONNX's."""
+
+_DTYPE_NAMES = {name: name for name in DTYPES.values()} | {
+    "float": "float32",
+    "double": "float64",
+    "byte": "uint8",
+}
+
+identical_to_input = partial(identical.identical_to_input, domain=DOMAIN)
+elementwise_broadcast = partial(broadcast.elementwise_broadcast, domain=DOMAIN)
+
+
+def rule(*op_types: str) -> Callable[[R], R]:
+    """Make a function the rule of Caffe2 operators.
+
+    Annotate each argument as `int`, `bool`, `float`, `str`, `Graph` or a `Sequence` of one: a node
+    that gives another type is reported, and so is one that gives anything else for a `Tensor`.
+    """
+    return rules.rule(*op_types, domain=DOMAIN)
+
+
+def like_inputs(*op_types: str, outputs: Sequence[int]) -> None:
+    """Output i has the dtype and shape of input `outputs[i]`, which may count from the end."""
+
+    @rule(*op_types)
+    def like(c: Context, *inputs: Value) -> list[Value]:
+        sources = outputs[: c.output_count]
+        least = max((k + 1 if k >= 0 else -k for k in sources), default=0)
+        c.require_attribute(len(inputs) >= least, f"at least {least} inputs, but has {len(inputs)}")
+        values = (inputs[k] for k in sources)
+        return [value.blank() if isinstance(value, Tensor) else value for value in values]
+
+
+def data_type(c: Context, given: int | str) -> str:
+    """The dtype that an argument gives, by Caffe2's number for it or by its name, as in `FLOAT`."""
+    dtype = _DTYPE_NAMES.get(given.lower()) if isinstance(given, str) else DTYPES.get(given)
+    if dtype is None:
+        c.fail(f"a known element type, not {given!r}", code="invalid-node")
+    return dtype
+
+
+def channel_axis(c: Context, order: str, rank: int) -> int:
+    """Where a storage order puts the channels. `NCHW` and `NHWC` name the orders of every rank."""
+    c.require_choice(order.upper(), ("NCHW", "NHWC"), "order")
+    return 1 if order.upper() == "NCHW" else rank - 1
+
+
+def split_image(c: Context, x: Tensor, order: str, name: str = "X") -> tuple[Dim, Dim, Shape]:
+    """The batch size, the channels and the spatial sizes of a tensor in a storage order."""
+    c.require_min_rank(x, 2, name)
+    axis = channel_axis(c, order, x.rank)
+    return x.shape[0], x.shape[axis], x.shape[1:axis] + x.shape[axis + 1 :]
+
+
+def image_shape(order: str, batch: Dim, channels: Dim, spatial: Sequence[Dim]) -> Shape:
+    """The inverse of `split_image`."""
+    return (batch, channels, *spatial) if order.upper() == "NCHW" else (batch, *spatial, channels)

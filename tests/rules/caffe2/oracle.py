@@ -1,0 +1,63 @@
+"""Runs nets in the real Caffe2, for `kit`. Each line of JSON in gets a line of JSON out.
+
+The answer is the type of each output, or the text of the error. This runs under Python 3.8.
+"""
+
+import json
+import sys
+
+import numpy as np
+from caffe2.proto import caffe2_pb2
+from caffe2.python import workspace
+from google.protobuf import text_format
+
+
+def array(dtype, dims, elements):
+    shape = [int(dim) for dim in dims]
+    if dtype.startswith(("str", "bytes", "object")):
+        strings = elements or ["a"] * int(np.prod(shape))
+        return np.array([text.encode() for text in strings], object).reshape(shape)
+    if elements is None:
+        return np.full(shape, 0.5).astype(dtype)
+    return np.array(elements, dtype).reshape(shape)
+
+
+def feed(name, value, quantized):
+    """An Int8 operator takes integers in a blob of its own kind, which only a fill can make."""
+    if not quantized or value.dtype not in (np.uint8, np.int32):
+        workspace.FeedBlob(name, value)
+        return
+    fill = caffe2_pb2.OperatorDef(output=[name], type="Int8GivenIntTensorFill")
+    fill.arg.add(name="shape", ints=value.shape)
+    fill.arg.add(name="Y_scale", f=1.0)
+    if value.dtype == np.uint8:
+        fill.type = "Int8GivenTensorFill"
+        fill.arg.add(name="values", s=value.tobytes())
+    else:
+        fill.arg.add(name="values", ints=value.ravel().tolist())
+    workspace.RunOperatorOnce(fill)
+
+
+def type_of(name):
+    try:
+        value = workspace.FetchBlob(name)
+    except TypeError:
+        value = workspace.FetchInt8Blob(name).data
+    if not isinstance(value, np.ndarray):
+        return "*"
+    dtype = "string" if value.dtype == object else value.dtype.name
+    return f"{dtype}[{','.join(map(str, value.shape))}]"
+
+
+for line in sys.stdin:
+    request = json.loads(line)
+    net = text_format.Parse(request["net"], caffe2_pb2.NetDef())
+    workspace.ResetWorkspace()
+    try:
+        for name, given in request["inputs"].items():
+            feed(name, array(*given), net.op[0].type.startswith("Int8"))
+        workspace.C.run_net_once(net.SerializeToString())
+        answer = [type_of(name) for name in request["outputs"]]
+    except Exception as error:
+        answer = str(error)
+    print(json.dumps(answer), flush=True)
