@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Tensor, ceil_div, equal
+from inferlint_rules.families.broadcast import require_broadcasts_to
 from inferlint_rules.families.layout import replaced
 
 
@@ -40,3 +41,14 @@ def require_granularity(
         channels = x.shape[c.axis(axis, x.rank)] if -x.rank <= axis < x.rank else 1
         require_per_tensor_or_channel(c, channels, **{"the scale": scale})
     c.require_shape(zero_point, scale.shape, "the zero point")
+
+
+def require_per_line(c: Context, matrix: Tensor, axis: int, **parameters: Tensor | None) -> None:
+    """Require each named tensor to fit all of a matrix, its rows (`axis` -2) or columns (-1)."""
+    lines = matrix.shape[axis] if matrix.rank > 1 else 1
+    for name, parameter in parameters.items():
+        if parameter is not None and parameter.ranked and parameter.rank > 1:
+            line = (lines, 1) if axis == -2 else (1, lines)
+            require_broadcasts_to(c, parameter, matrix.shape[:-2] + line, name)
+        else:
+            require_per_tensor_or_channel(c, lines, **{name: parameter})

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Tensor, rule
+from inferlint.rules import Context, Tensor, equal, product, rule
+from inferlint_rules.families.normalization import require_groups
 from inferlint_rules.families.window import (
     convolution_shape,
     onnx_window,
@@ -33,3 +34,57 @@ def conv_transpose(
         c, x, w, bias, window, group, output_padding=output_padding, output_shape=output_shape
     )
     return x.with_shape(shape)
+
+
+@rule("DeformConv")
+def deform_conv(
+    c: Context,
+    x: Tensor,
+    w: Tensor,
+    offset: Tensor,
+    bias: Tensor | None = None,
+    mask: Tensor | None = None,
+    *,
+    group: int = 1,
+    offset_group: int = 1,
+) -> Tensor:
+    batch, filters, *sizes = convolution_shape(c, x, w, bias, onnx_window(c), group)
+    require_groups(c, x.shape[1], offset_group)
+    taps = offset_group * product(w.shape[2:])
+    batch, _, *sizes = c.require_shape(offset, (batch, taps * len(sizes), *sizes), "offset")
+    c.require_shape(mask, (batch, taps, *sizes), "mask")
+    return x.with_shape((batch, filters, *sizes))
+
+
+@rule("CausalConvWithState")
+def causal_conv_with_state(
+    c: Context,
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    past_state: Tensor | None = None,
+    *,
+    activation: str = "none",
+    dilation: int = 1,
+) -> tuple[Tensor, Tensor]:
+    c.require_choice(activation, ("none", "silu", "swish"), "activation")
+    c.require_attribute(dilation >= 1, f"a dilation of 1 or more, not {dilation}")
+    channels, _, kernel = c.require_shape(weight, (None, 1, None), "weight")
+    batch, channels, length = c.require_shape(x, (None, channels, None), "input")
+    c.require(kernel >= 1, f"a kernel size of 1 or more, not {kernel}")
+    c.require_shape(bias, (channels,), "bias")
+    state = c.require_shape(past_state, (batch, channels, (kernel - 1) * dilation), "past_state")
+    return x.with_shape((batch, channels, length)), x.with_shape(state)
+
+
+@rule("Col2Im")
+def col2im(c: Context, x: Tensor, image_shape: Tensor, block_shape: Tensor) -> Tensor:
+    c.require_rank(image_shape, 1, "image_shape")
+    c.require_shape(block_shape, image_shape.shape, "block_shape")
+    image, block = c.elements(image_shape), c.elements(block_shape)
+    places = onnx_window(c)._replace(kernel=block).slide(c, image)
+    batch, rows, blocks = c.require_shape(x, (None, None, None), "its input")
+    c.require_equal(blocks, product(places), "the block count, axis 2 of its input,")
+    area = product(block)
+    c.require(equal(rows % area, 0), f"axis 1 of its input, {rows}, to be a multiple of {area}")
+    return x.with_shape((batch, rows // area, *image))

@@ -15,3 +15,24 @@ def pool(c: Context, x: Tensor) -> tuple[Tensor, Tensor]:
 @rule("GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool")
 def global_pool(c: Context, x: Tensor) -> Tensor:
     return x.with_shape(globally_pooled_shape(c, x))
+
+
+@rule("MaxUnpool")
+def max_unpool(
+    c: Context, x: Tensor, indices: Tensor, output_shape: Tensor | None = None
+) -> Tensor:
+    c.require_min_rank(x, 3, "X")
+    batch, channels, *sizes = c.require_shape(indices, x.shape, "I")
+    shape = (batch, channels, *onnx_window(c).spread(c, sizes))
+    if output_shape is None:
+        return x.with_shape(shape)
+    given = c.elements(
+        output_shape.reshaped(c.require_shape(output_shape, [x.rank], "output_shape"))
+    )
+    for size in given:
+        c.require(size >= 0, f"sizes of 0 or more in output_shape, not {size}")
+    return x.with_shape(
+        c.require_shape(
+            x.with_shape(given), (batch, channels, *[None] * len(sizes)), "output_shape"
+        )
+    )

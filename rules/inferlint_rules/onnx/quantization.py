@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Tensor, rule
+from inferlint_rules.families.matmul import matmul_shape
 from inferlint_rules.families.quantization import (
     require_granularity,
+    require_per_line,
     require_per_tensor,
     require_per_tensor_or_channel,
 )
@@ -84,4 +86,37 @@ def conv_integer(
     shape = convolution_shape(c, x, w, None, onnx_window(c), group)
     require_per_tensor(c, x_zero_point=x_zero_point)
     require_per_tensor_or_channel(c, shape[1], w_zero_point=w_zero_point)
+    return Tensor("int32", shape)
+
+
+@rule("QLinearMatMul")
+def qlinear_matmul(
+    c: Context,
+    a: Tensor,
+    a_scale: Tensor,
+    a_zero_point: Tensor,
+    b: Tensor,
+    b_scale: Tensor,
+    b_zero_point: Tensor,
+    y_scale: Tensor,
+    y_zero_point: Tensor,
+) -> Tensor:
+    y = y_zero_point.with_shape(matmul_shape(c, a, b))
+    require_per_line(c, a, -2, a_scale=a_scale, a_zero_point=a_zero_point)
+    require_per_line(c, b, -1, b_scale=b_scale, b_zero_point=b_zero_point)
+    require_per_line(c, y, -2, y_scale=y_scale, y_zero_point=y_zero_point)
+    return y
+
+
+@rule("MatMulInteger")
+def matmul_integer(
+    c: Context,
+    a: Tensor,
+    b: Tensor,
+    a_zero_point: Tensor | None = None,
+    b_zero_point: Tensor | None = None,
+) -> Tensor:
+    shape = matmul_shape(c, a, b)
+    require_per_line(c, a, -2, a_zero_point=a_zero_point)
+    require_per_line(c, b, -1, b_zero_point=b_zero_point)
     return Tensor("int32", shape)

@@ -1,0 +1,207 @@
+"""Attention, and the other parts of a language model's layer."""
+
+from __future__ import annotations
+
+from inferlint.rules import Context, Dim, Graph, Tensor, equal, rule
+from inferlint_rules.families.attention import (
+    Heads,
+    attended,
+    cached,
+    head_width,
+    require_head_groups,
+    split_heads,
+)
+from inferlint_rules.families.broadcast import require_broadcasts_to
+from inferlint_rules.families.layout import replaced, require_indices
+
+_UPDATE_RULES = ("linear", "gated", "delta", "gated_delta")
+
+
+@rule("Attention", since=23)
+def attention(
+    c: Context,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    mask: Tensor | None = None,
+    past_key: Tensor | None = None,
+    past_value: Tensor | None = None,
+    valid_lengths: Tensor | None = None,
+    *,
+    q_num_heads: int = 0,
+    kv_num_heads: int = 0,
+    qk_matmul_output_mode: int = 0,
+) -> list[Tensor]:
+    c.require_choice(qk_matmul_output_mode, range(4), "qk_matmul_output_mode")
+    c.require_attribute(
+        (past_key is None) == (past_value is None), "both past_key and past_value, or neither"
+    )
+    c.require_rank(key, query.rank, "K")
+    c.require_rank(value, query.rank, "V")
+    q = split_heads(c, query, q_num_heads, "Q")
+    k, v = split_heads(c, key, kv_num_heads, "K"), split_heads(c, value, kv_num_heads, "V")
+    y = attended(c, q, k, v)
+    k, v = cached(c, past_key, k, "past_key"), cached(c, past_value, v, "past_value")
+    c.require_equal(v.length, k.length, "the total length of the values")
+    c.require_shape(valid_lengths, (q.batch,), "nonpad_kv_seqlen")
+    if mask is not None and mask.ranked and mask.rank:
+        covered = mask.shape[-1]  # A shorter mask is padded.
+        need = f"attn_mask to cover at most its {k.length} keys, not {covered}"
+        c.require((covered <= k.length) | equal(covered, 1), need, sizes=(covered, k.length))
+        require_broadcasts_to(c, mask, (*q[:3], covered), "attn_mask")
+    return [
+        query.with_shape(y if query.rank == 4 else y.packed),
+        key.with_shape(k),
+        value.with_shape(v),
+        query.with_shape((*q[:3], k.length)),
+    ]
+
+
+@rule("FlexAttention", domain="ai.onnx.preview")
+def flex_attention(
+    c: Context,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    *,
+    score_mod: Graph | None = None,
+    prob_mod: Graph | None = None,
+    softmax_precision: int = 0,
+) -> Tensor:
+    inputs = {"Q": query, "K": key, "V": value}
+    q, k, v = (Heads(*c.require_shape(x, [None] * 4, name)) for name, x in inputs.items())
+    y = attended(c, q, k, v)
+    default = "float64" if query.dtype == "float64" else "float32"
+    scores = Tensor(
+        c.dtype(softmax_precision) if softmax_precision else default, (*q[:3], k.length)
+    )
+    for name, modifier in (("score_mod", score_mod), ("prob_mod", prob_mod)):
+        if modifier is not None:
+            results = c.call(modifier, [scores])
+            c.require_attribute(len(results) == 1, f"1 output from {name}, not {len(results)}")
+            if isinstance(results[0], Tensor):
+                c.require_dtype(results[0], scores.dtype, f"the output of {name}")
+                c.require_shape(results[0], scores.shape, f"the output of {name}")
+    return query.with_shape(y)
+
+
+@rule("LinearAttention")
+def linear_attention(
+    c: Context,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    past_state: Tensor | None = None,
+    decay: Tensor | None = None,
+    beta: Tensor | None = None,
+    *,
+    q_num_heads: int,
+    kv_num_heads: int,
+    v_num_heads: int = 0,
+    update_rule: str = "gated_delta",
+) -> list[Tensor]:
+    c.require_choice(update_rule, _UPDATE_RULES, "update_rule")
+    batch, steps, hidden = c.require_shape(query, (None, None, None), "query")
+    heads = v_num_heads or kv_num_heads
+    k_width = head_width(c, hidden, q_num_heads, "query")
+    v_width = head_width(
+        c, c.require_shape(value, (batch, steps, None), "value")[2], heads, "value"
+    )
+    require_head_groups(c, q_num_heads, kv_num_heads)
+    if v_num_heads:
+        c.require_equal(q_num_heads, kv_num_heads, "q_num_heads, beside v_num_heads,")
+        require_head_groups(c, v_num_heads, kv_num_heads, "value")
+    c.require_shape(key, (batch, steps, kv_num_heads * k_width), "key")
+    gates: list[tuple[str, Tensor | None, str, Dim]] = [
+        ("decay", decay, "gated", heads * k_width),
+        ("beta", beta, "delta", 1),
+    ]
+    for name, gate, feature, other in gates:
+        wanted = feature in update_rule
+        need = f"{'an' if wanted else 'no'} input {name} for the update rule {update_rule!r}"
+        c.require_attribute(wanted == (gate is not None), need)
+        if gate is not None:
+            last = c.require_shape(gate, (batch, steps, None), name)[2]
+            need = f"axis 2 of {name} to be {heads} or {other}, not {last}"
+            c.require(equal(last, heads) | equal(last, other), need, sizes=(last,))
+    state = (heads, k_width, v_width)
+    c.require_shape(past_state, (batch, *state), "past_state")
+    return [
+        query.with_shape((batch, steps, (v_num_heads or q_num_heads) * v_width)),
+        (past_state or query).with_shape((batch, *state)),
+        (past_state or query).with_shape((batch, steps, *state)),
+    ]
+
+
+@rule("RotaryEmbedding", since=23)
+def rotary_embedding(
+    c: Context,
+    x: Tensor,
+    cos_cache: Tensor,
+    sin_cache: Tensor,
+    position_ids: Tensor | None = None,
+    *,
+    num_heads: int = 0,
+    rotary_embedding_dim: int = 0,
+) -> Tensor:
+    batch, _, length, width = split_heads(c, x, num_heads, "X")
+    rotated = rotary_embedding_dim or width
+    c.require(rotated <= width, f"to rotate at most its head size of {width}, not {rotated}")
+    c.require(equal(rotated % 2, 0), f"an even number of elements to rotate, not {rotated}")
+    if position_ids is None:
+        table = c.require_shape(cos_cache, (batch, length, rotated // 2), "cos_cache")
+    else:
+        table = c.require_shape(cos_cache, (None, rotated // 2), "cos_cache")
+        c.require_shape(position_ids, (batch, length), "position_ids")
+        require_indices(c, position_ids, table[0])
+    c.require_shape(sin_cache, table, "sin_cache")
+    return x.blank()
+
+
+@rule("TensorScatter")
+def tensor_scatter(
+    c: Context,
+    cache: Tensor,
+    update: Tensor,
+    write_indices: Tensor | None = None,
+    *,
+    axis: int = -2,
+    mode: str = "linear",
+) -> Tensor:
+    c.require_choice(mode, ("linear", "circular"), "mode")
+    axis = c.axis(axis, cache.rank)
+    c.require_attribute(axis != 0, "a sequence axis other than 0, which is the batch")
+    c.require_rank(update, cache.rank, "update")
+    length, room = update.shape[axis], cache.shape[axis]
+    c.require_shape(update, replaced(cache.shape, {axis: length}), "update")
+    c.require_shape(write_indices, cache.shape[:1], "write_indices")
+    starts = write_indices.elements if write_indices and mode == "linear" else None
+    for start in (0, *filter(None, starts or ())):
+        need = f"an update of length {length} from index {start} to fit a cache of {room}"
+        c.require(start + length <= room, need, sizes=(length, room))
+    return cache.blank()
+
+
+@rule("GeGLU", "SwiGLU")
+def gated_unit(c: Context, a: Tensor, b: Tensor, *, approximate: str = "none") -> Tensor:
+    c.require_choice(approximate, ("none", "tanh"), "approximate")
+    return a.with_shape(c.require_shape(b, a.shape, "B"))
+
+
+@rule("GroupedMatMul")
+def grouped_matmul(
+    c: Context,
+    x: Tensor,
+    weights: Tensor,
+    group_indices: Tensor,
+    bias: Tensor | None = None,
+    *,
+    transB: int = 0,
+) -> Tensor:
+    groups, *matrix = c.require_shape(weights, (None, None, None), "weights")
+    inner, columns = matrix[::-1] if transB else matrix
+    rows, _ = c.require_shape(x, (None, inner), "input")
+    selections = c.require_shape(group_indices, (rows, None), "group_indices")
+    require_indices(c, group_indices, groups, negative=False)
+    c.require_shape(bias, (groups, columns), "bias")
+    return x.with_shape((*selections, columns))
