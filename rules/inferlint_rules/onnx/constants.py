@@ -64,6 +64,12 @@ def range_(c: Context, start: Tensor, limit: Tensor, delta: Tensor) -> Tensor:
     return Tensor(start.dtype, shape, span=span)
 
 
+@rule("EyeLike")
+def eye_like(c: Context, x: Tensor, *, dtype: int | None = None) -> Tensor:
+    shape = c.require_shape(x, (None, None), "its input")
+    return Tensor(x.dtype if dtype is None else c.dtype(dtype), shape)
+
+
 def _float_steps(c: Context, start: Tensor, limit: Tensor, delta: Tensor) -> Dim:
     for bound in (start, limit, delta):
         if c.numbers(bound) is None:

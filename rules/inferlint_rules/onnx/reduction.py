@@ -44,7 +44,10 @@ def reduce(
 
 @rule("ArgMax", "ArgMin")
 def arg_extreme(c: Context, data: Tensor, *, axis: int = 0, keepdims: int = 1) -> Tensor:
-    return reduced(c, data, (c.axis(axis, data.rank),), keepdims=keepdims).with_dtype("int64")
+    axis = c.axis(axis, data.rank)
+    size = data.shape[axis]
+    c.require(size >= 1, f"at least one element on axis {axis} to choose from", sizes=(size,))
+    return reduced(c, data, (axis,), keepdims=keepdims).with_dtype("int64")
 
 
 @rule("CumSum", "CumProd")

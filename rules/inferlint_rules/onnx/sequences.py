@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from inferlint.rules import (
     MAX_ELEMENTS,
     VARIES,
     Context,
     Dim,
+    Graph,
     SequenceOf,
     Tensor,
     Unranked,
@@ -41,8 +43,7 @@ def sequence_length(c: Context, sequence: SequenceOf) -> Tensor:
 
 @rule("SequenceAt")
 def sequence_at(c: Context, sequence: SequenceOf, position: Tensor) -> Value:
-    index, items = _index(c, sequence, position), _items(sequence)
-    return items[index] if items and isinstance(index, int) else _any_item(c, sequence)
+    return _item(c, sequence, _index(c, sequence, position))
 
 
 @rule("SequenceInsert")
@@ -111,6 +112,25 @@ def concat_from_sequence(
     return _settled(c, items[0].with_shape(shape))
 
 
+@rule("SequenceMap")
+def sequence_map(c: Context, sequence: SequenceOf, *others: Value, body: Graph) -> list[SequenceOf]:
+    need = f"body to give {c.output_count} outputs, not {len(body.outputs)}"
+    c.require_attribute(len(body.outputs) == c.output_count, need)
+    inputs, length = (sequence, *others), sequence.length
+    for index, value in enumerate(inputs):
+        if isinstance(value, SequenceOf):
+            length = c.require_equal(value.length, length, f"the length of input {index}")
+
+    def apply(read: Callable[[SequenceOf], Value]) -> list[Value]:
+        return c.call(body, [read(x) if isinstance(x, SequenceOf) else x for x in inputs])
+
+    if sequence.items and all(x.items for x in inputs if isinstance(x, SequenceOf)):
+        rows = [apply(partial(_item, c, index=i)) for i in range(len(sequence.items))]
+        return [_listing(column, column[0]) for column in zip(*rows, strict=True)]
+    items = c.loop(lambda _: apply(partial(_item, c)), ()).extras(alike=False)
+    return [SequenceOf(item, length, () if length == 0 else None) for item in items]
+
+
 def _listing(items: Sequence[Value], like: Value) -> SequenceOf:
     """A sequence of known items. If there are none, it has the dtype of `like`."""
     if not items:
@@ -131,7 +151,10 @@ def _items(sequence: SequenceOf) -> list[Tensor]:
     return [_tensor(item) for item in sequence.items or ()]
 
 
-def _any_item(c: Context, sequence: SequenceOf) -> Tensor:
+def _item(c: Context, sequence: SequenceOf, index: Dim | None = None) -> Value:
+    """The item at an index, or any item."""
+    if sequence.items and isinstance(index, int):
+        return sequence.items[index]
     return _settled(c, _tensor(sequence.item))
 
 

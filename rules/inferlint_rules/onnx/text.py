@@ -1,0 +1,53 @@
+"""Operators on strings and tokens."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from inferlint.rules import Context, Tensor, rule
+from inferlint_rules.families.broadcast import elementwise_broadcast
+from inferlint_rules.families.identical import identical_to_input
+
+identical_to_input("RegexFullMatch", dtype="bool")
+elementwise_broadcast("StringConcat")
+
+
+@rule("StringSplit")
+def string_split(c: Context, x: Tensor, *, maxsplit: int = -1) -> tuple[Tensor, Tensor]:
+    most = 0 if x.size == 0 else maxsplit + 1 if maxsplit >= 0 else None
+    return x.with_shape((*x.shape, c.data_dependent(most=most))), x.with_dtype("int64")
+
+
+@rule("StringNormalizer")
+def string_normalizer(
+    c: Context, x: Tensor, *, case_change_action: str = "NONE", stopwords: Sequence[str] = ()
+) -> Tensor:
+    c.require_choice(case_change_action, ("LOWER", "UPPER", "NONE"), "case_change_action")
+    c.require_rank(x, (1, 2), "X")
+    *rows, words = c.require_shape(x, (1, None)[-x.rank :], "X")
+    c.require(words >= 1, "at least one string", sizes=(words,))
+    # If every word is dropped, one empty string is left.
+    return x.with_shape((*rows, c.data_dependent(1, words) if stopwords else words))
+
+
+@rule("TfIdfVectorizer")
+def tf_idf_vectorizer(
+    c: Context,
+    x: Tensor,
+    *,
+    mode: str,
+    ngram_indexes: Sequence[int],
+    min_gram_length: int,
+    max_gram_length: int,
+    weights: Sequence[float] = (),
+) -> Tensor:
+    c.require_choice(mode, ("TF", "IDF", "TFIDF"), "mode")
+    need = f"1 <= min_gram_length <= max_gram_length, not {min_gram_length} and {max_gram_length}"
+    c.require_attribute(1 <= min_gram_length <= max_gram_length, need)
+    c.require_attribute(min(ngram_indexes, default=-1) >= 0, "ngram_indexes, each 0 or more")
+    need = f"one weight for each of its {len(ngram_indexes)} n-grams, but has {len(weights)}"
+    c.require_attribute(len(weights) in (0, len(ngram_indexes)), need)
+    pool = "pool_strings" if x.dtype == "string" else "pool_int64s"
+    c.require_attribute(pool in c.attributes, f"the attribute {pool!r} for {x.dtype} tokens")
+    c.require_rank(x, (1, 2), "X")
+    return Tensor("float32", (*x.shape[:-1], max(ngram_indexes) + 1))

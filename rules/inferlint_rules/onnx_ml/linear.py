@@ -1,0 +1,78 @@
+"""Linear models and support vector machines."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from inferlint.rules import Context, Dim, Tensor, rule
+from inferlint_rules.onnx_ml._shared import (
+    DOMAIN,
+    classified,
+    length,
+    listed,
+    require_length,
+    require_post_transform,
+    rows_and_features,
+)
+
+
+@rule("LinearRegressor", domain=DOMAIN)
+def linear_regressor(c: Context, x: Tensor, *, targets: int = 1) -> Tensor:
+    c.require_attribute(targets >= 1, f"1 target or more, not {targets}")
+    if length(c, "intercepts") != 0:
+        require_length(c, "intercepts", targets, "one for each target")
+    return Tensor("float32", (_rows(c, x, "coefficients", targets), targets))
+
+
+@rule("LinearClassifier", domain=DOMAIN)
+def linear_classifier(
+    c: Context, x: Tensor, *, intercepts: Sequence[float] = ()
+) -> tuple[Tensor, Tensor]:
+    labels = listed(c, "classlabels_ints", "classlabels_strings")
+    if len(intercepts) == 1 and labels.size == 2:  # One set of weights scores both classes.
+        return classified(_rows(c, x, "coefficients", 1), labels, 2)
+    if intercepts:
+        require_length(c, "intercepts", labels.size, "one for each class")
+    return classified(_rows(c, x, "coefficients", labels.size), labels, labels.size)
+
+
+@rule("SVMRegressor", domain=DOMAIN)
+def svm_regressor(c: Context, x: Tensor, *, n_supports: int = 0) -> Tensor:
+    _require_kernel(c)
+    if n_supports <= 0:
+        return Tensor("float32", (_rows(c, x, "coefficients", 1), 1))
+    require_length(c, "coefficients", n_supports, "one for each support vector")
+    return Tensor("float32", (_rows(c, x, "support_vectors", n_supports), 1))
+
+
+@rule("SVMClassifier", domain=DOMAIN)
+def svm_classifier(
+    c: Context, x: Tensor, *, vectors_per_class: Sequence[int] = (), prob_a: Sequence[float] = ()
+) -> tuple[Tensor, Tensor]:
+    _require_kernel(c)
+    require_length(c, "prob_b", len(prob_a), "one for each of prob_a")
+    labels = listed(c, "classlabels_ints", "classlabels_strings")
+    classes, vectors = labels.size, sum(vectors_per_class)
+    if vectors <= 0:
+        return classified(_rows(c, x, "coefficients", classes), labels, classes)
+    pairs = classes * (classes - 1) // 2
+    require_length(c, "vectors_per_class", classes, "one for each class")
+    require_length(c, "coefficients", vectors * (classes - 1), f"{classes - 1} for each vector")
+    require_length(c, "rho", pairs, "one for each pair of classes")
+    scores = classes if prob_a or classes == 2 else pairs
+    return classified(_rows(c, x, "support_vectors", vectors), labels, scores)
+
+
+def _rows(c: Context, x: Tensor, weights: str, sets: Dim) -> Dim:
+    """The batch size, after checking that each set of weights has one for each feature."""
+    require_post_transform(c)
+    count = length(c, weights)
+    c.require_attribute(count % sets == 0, f"its {count} {weights} to divide into {sets} sets")
+    rows, features = rows_and_features(c, x)
+    c.require_equal(features, count // sets, "the feature count of X")
+    return rows
+
+
+def _require_kernel(c: Context) -> None:
+    kernel = c.attributes.get("kernel_type", "LINEAR")
+    c.require_choice(kernel, ("LINEAR", "POLY", "RBF", "SIGMOID"), "kernel_type")

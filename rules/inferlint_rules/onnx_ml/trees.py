@@ -1,0 +1,83 @@
+"""Ensembles of decision trees."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from inferlint.rules import Context, Dim, Tensor, rule
+from inferlint_rules.onnx_ml._shared import (
+    DOMAIN,
+    classified,
+    length,
+    listed,
+    require_length,
+    require_post_transform,
+    rows_and_features,
+)
+
+
+@rule("TreeEnsemble", domain=DOMAIN)
+def tree_ensemble(
+    c: Context,
+    x: Tensor,
+    *,
+    n_targets: int,
+    nodes_featureids: Sequence[int],
+    nodes_splits: Tensor,
+    leaf_targetids: Sequence[int],
+    leaf_weights: Tensor,
+) -> Tensor:
+    c.require_rank(x, 2, "X")
+    c.require_dtype(nodes_splits, x.dtype, "nodes_splits, like X,")
+    c.require_dtype(leaf_weights, x.dtype, "leaf_weights, like X,")
+    fields = "modes", "splits", "truenodeids", "trueleafs", "falsenodeids", "falseleafs"
+    _require_columns(c, "nodes", fields, len(nodes_featureids))
+    _require_columns(c, "leaf", ("weights",), len(leaf_targetids))
+    _require_targets(c, leaf_targetids, n_targets)
+    return x.with_shape((_rows(c, x, nodes_featureids), n_targets))
+
+
+@rule("TreeEnsembleRegressor", domain=DOMAIN)
+def tree_ensemble_regressor(c: Context, x: Tensor, *, n_targets: int) -> Tensor:
+    return Tensor("float32", (_voted_rows(c, x, "target", n_targets), n_targets))
+
+
+@rule("TreeEnsembleClassifier", domain=DOMAIN)
+def tree_ensemble_classifier(c: Context, x: Tensor) -> tuple[Tensor, Tensor]:
+    labels = listed(c, "classlabels_int64s", "classlabels_strings")
+    return classified(_voted_rows(c, x, "class", labels.size), labels, labels.size)
+
+
+def _voted_rows(c: Context, x: Tensor, vote: str, targets: Dim) -> Dim:
+    """The batch size, after checking trees whose leaves are nodes, and the votes at those leaves."""
+    require_post_transform(c)
+    modes, features, voted = (
+        c.attributes.get(name, ()) for name in ("nodes_modes", "nodes_featureids", f"{vote}_ids")
+    )
+    fields = "treeids", "nodeids", "featureids", "values", "truenodeids", "falsenodeids"
+    _require_columns(c, "nodes", fields, len(modes))
+    _require_columns(c, vote, ("treeids", "nodeids", "weights"), len(voted))
+    _require_targets(c, voted, targets)
+    return _rows(c, x, (i for i, mode in zip(features, modes, strict=True) if mode != "LEAF"))
+
+
+def _require_columns(c: Context, table: str, fields: Iterable[str], count: int) -> None:
+    """Attributes with one prefix are the columns of a table. Some may be given as tensors."""
+    for field in fields:
+        name = f"{table}_{field}"
+        name += "_as_tensor" if length(c, f"{name}_as_tensor") != 0 else ""
+        require_length(c, name, count, f"like its other {table}_ attributes")
+
+
+def _require_targets(c: Context, used: Sequence[int], count: Dim) -> None:
+    last = max(used, default=0)
+    c.require(last < count, f"its leaves to vote for outputs below {count}, but one has {last}")
+
+
+def _rows(c: Context, x: Tensor, used: Iterable[int]) -> Dim:
+    rows, features = rows_and_features(c, x)
+    least = max(used, default=-1) + 1
+    need = f"at least the {least} features that its trees read"
+    if not c.admits(features >= least, need):
+        c.fail(f"{need}, but X has {features}", sizes=(features,))
+    return rows
