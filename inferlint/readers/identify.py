@@ -1,0 +1,64 @@
+"""Says what a file is, when it is not the net that it was taken for."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from inferlint.errors import InferlintError
+
+_HEAD = 64 * 1024
+_EXPORT = "export the model to ONNX first"
+
+_ONNX = (
+    rb"\x08[\x01-\x7f](\x12\x00|\x12[\x01-\x7f][A-Za-z][ -~]|\x1a[\x00-\x7f]|[\x22\x28\x32\x3a\x42])",
+    rb"(\xef\xbb\xbf)?(.*\n)?ir_version\s*:",
+    rb'(\xef\xbb\xbf)?\s*\{(?=.*"graph"\s*:\s*\{).*"(irVersion|ir_version|opsetImport|opType)"\s*:',
+)
+"""How a ModelProto starts: in binary, as textproto and as JSON."""
+
+_IMPOSTORS = {
+    rb"\s*\Z": "the file is empty",
+    rb"version https://git-lfs": "this is a Git LFS pointer, not the model; run `git lfs pull`",
+    rb"/annex/objects/": "this is a git-annex pointer, not the model; run `git annex get`",
+    rb"(?i)(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|!--)": (
+        "this is an HTML page, not a model; download the raw file"
+    ),
+    rb"PK\x03\x04.{26}[ -~]*?(data\.pkl|constants\.pkl|/code/|/data/|/version|/archive_format)": (
+        f"this is a PyTorch zip archive; {_EXPORT}"
+    ),
+    rb"PK\x03\x04": "this is a zip archive, such as a PyTorch or Keras file, not an ONNX model",
+    rb"\x1f\x8b\x08": "this is a gzip archive; unpack it first",
+    rb"\x80[\x02-\x05]": f"this is a Python pickle, such as a PyTorch checkpoint; {_EXPORT}",
+    rb'.{4}\x00{4}\{\s*["}]': f"this is a safetensors file, with weights but no graph; {_EXPORT}",
+    rb".{4}ORTM": "this is onnxruntime's .ort format; check the .onnx file that it was made from",
+    rb".{4}TFL3": f"this is a TensorFlow Lite model; {_EXPORT}",
+    rb"\x89HDF": f"this is an HDF5 file, such as a Keras model; {_EXPORT}",
+    rb"GGUF": f"this is a GGUF file; {_EXPORT}",
+    rb"\x93NUMPY": "this is a NumPy array, not a model",
+    rb"\xff\xfe|\xfe\xff": "this is UTF-16 text; save it as UTF-8",
+    rb"\x0a[\x80-\xff]{0,4}.\x0a[\x80-\xff]?.[ -~]+\x12.[A-Z_]\w+|(#[^\n]*\s+)*node\s*\{.*\bop:": (
+        f"this is a TensorFlow GraphDef; {_EXPORT}"
+    ),
+    rb"\x08\x01\x12[\x80-\xff]{1,4}.\x0a": f"this is a TensorFlow SavedModel; {_EXPORT}",
+    rb"(.*\n)?layers?\s*\{.*\b(bottom|top):": f"this is a Caffe net, not a Caffe2 one; {_EXPORT}",
+}
+"""How other files start, and what to tell someone who took one for a model."""
+
+
+def starts_like_onnx(path: Path) -> bool:
+    """Whether a file was meant to be an ONNX model, even if it is now damaged."""
+    head = _head(path)
+    return any(re.match(pattern, head, re.DOTALL) for pattern in _ONNX)
+
+
+def refusal(path: Path, expected: str, reason: str) -> InferlintError:
+    """The error for a file that did not read as `expected`: what it is, else the `reason`."""
+    head = _head(path)
+    causes = (cause for start, cause in _IMPOSTORS.items() if re.match(start, head, re.DOTALL))
+    return InferlintError(f"{path}: {next(causes, f'cannot be read as {expected}: {reason}')}")
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(_HEAD)
