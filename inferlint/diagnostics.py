@@ -53,7 +53,7 @@ class Operand(NamedTuple):
     role: str
     name: str
     type: str
-    """Its type. For a short list of known integers, such as a target shape, its elements."""
+    """Its type. A short list of integers, such as a target shape, has its elements too."""
     origin: str | None = None
     """Where its conflicting sizes come from: `48 from weight query.weight, axis 1`."""
 

@@ -1,46 +1,104 @@
-"""From a finding to a diagnostic that stands alone."""
+"""From findings to diagnostics that stand alone."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from inferlint import signatures
 from inferlint.checks.inferred import blocked_by
-from inferlint.diagnostics import CODES, Diagnostic, Operand
+from inferlint.diagnostics import CODES, Diagnostic
 from inferlint.engine.analysis import Analysis
-from inferlint.engine.calls import role
 from inferlint.engine.state import Finding, Site
+from inferlint.explain.locate import Lines, python_source
+
+if TYPE_CHECKING:
+    from inferlint.explain.operands import Operands
+
+MAX_COUNTED = 20
+"""Counting the values that a fault blocks takes a pass over the graph. So many faults get one."""
 
 
 def describe_all(analysis: Analysis, findings: Iterable[Finding]) -> list[Diagnostic]:
-    """A node that was walked more than once still gets each message once."""
-    distinct = {(f.code, f.message, f.site and f.site.node): f for f in findings}
-    return [_describe(analysis, finding) for finding in distinct.values()]
+    """One diagnostic for each fault, however many nodes have it and however often they were met."""
+    faults: dict[Hashable, dict[Hashable, Finding]] = {}
+    for finding in findings:
+        nodes = tuple(site.node for site in _path(finding.site))
+        faults.setdefault(_fault(finding), {}).setdefault((nodes, finding.message), finding)
+    describer = _Describer(analysis)
+    return [describer.describe(list(alike.values())) for alike in faults.values()]
 
 
-def _describe(analysis: Analysis, finding: Finding) -> Diagnostic:
-    site, notes = finding.site, finding.notes
-    if finding.lost and (count := blocked_by(site.frame if site else analysis.frame, finding.lost)):
-        notes += (f"{count} later {'value was' if count == 1 else 'values were'} not checked",)
-    return Diagnostic(
-        finding.code,
-        CODES[finding.code].severity,
-        finding.message,
-        node=site.node.label if site else None,
-        within=tuple(outer.node.label for outer in site.enclosing())[::-1] if site else (),
-        operands=_operands(site) if site and finding.is_error else (),
-        notes=notes,
-        help=finding.help,
-        witness=finding.witness,
-    )
+def _path(site: Site | None) -> list[Site]:
+    """From the main graph to a node."""
+    return [site, *site.enclosing()][::-1] if site else []
 
 
-def _operands(site: Site) -> tuple[Operand, ...]:
+def _fault(finding: Finding) -> Hashable:
+    """Equal for findings that differ only in their node and the names of its outputs."""
+    message, site = finding.message, finding.site
+    if site is None:
+        return finding.code, message
     frame, node = site
-    operator = node.operator
-    signature = signatures.signature_at(operator.domain, operator.type, operator.version or 0)
-    return tuple(
-        Operand(role(signature, index), name, str(frame.value(name)))
-        for index, name in enumerate(node.inputs)
-        if frame[name] is not None
-    )
+    for name in node.outputs:
+        message = message.replace(repr(name), "")
+    types = tuple(str(frame[name]) for name in node.inputs) if finding.sizes else ()
+    return finding.code, message, node.operator.type, types, finding.notes, python_source(site)
+
+
+class _Describer:
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis, self._lines = analysis, Lines(analysis.model)
+        self._counted = 0
+
+    @cached_property
+    def _operands(self) -> Operands:
+        from inferlint.explain.operands import Operands
+
+        return Operands(self._analysis)
+
+    def describe(self, alike: Sequence[Finding]) -> Diagnostic:
+        finding, site = alike[0], alike[0].site
+        diagnostic = Diagnostic(
+            finding.code,
+            CODES[finding.code].severity,
+            finding.message,
+            notes=finding.notes + self._blocked(alike),
+            help=finding.help,
+            witness=finding.witness,
+        )
+        if site is None:
+            return diagnostic
+        shows_inputs = finding.sizes or (finding.is_error and finding.code not in _NOT_OF_INPUTS)
+        operands, notes = self._operands.of(finding, site) if shows_inputs else ((), ())
+        others = dict.fromkeys(_other_label(site, other.site) for other in alike if other.site)
+        return diagnostic._replace(
+            node=site.node.label,
+            within=tuple(outer.node.label for outer in _path(site)[:-1]),
+            operands=operands,
+            notes=notes + diagnostic.notes,
+            source=python_source(site),
+            line=self._lines.of(site.node),
+            others=tuple(label for label in others if label != site.node.label),
+        )
+
+    def _blocked(self, alike: Sequence[Finding]) -> tuple[str, ...]:
+        first = alike[0]
+        if not first.lost or self._counted == MAX_COUNTED:
+            return ()
+        self._counted += 1
+        frame = first.site.frame if first.site else self._analysis.frame
+        beside = [other for other in alike if other.site is None or other.site.frame is frame]
+        count = blocked_by(frame, [name for other in beside for name in other.lost])
+        values = "value was" if count == 1 else "values were"
+        return (f"{count} later {values} not checked",) if count else ()
+
+
+_NOT_OF_INPUTS = ("invalid-graph", "opset-mismatch")
+
+
+def _other_label(first: Site, other: Site) -> str:
+    """A node of a function is the same in every call, so there the call is named."""
+    path = _path(first)
+    own = [site for site in _path(other) if not any(site.node is outer.node for outer in path)]
+    return (own[-1] if own else other).node.label

@@ -193,7 +193,7 @@ class Model(NamedTuple):
     """By domain, name and overload."""
     remarks: Sequence[Remark] = ()
     blobs: Mapping[str, str] = NOTHING
-    """Where a reader renamed values to single assignment: each new name, and the one in the file."""
+    """Where a reader renamed values to single assignment: each new name, and the file's."""
     text_file: Path | None = None
     """The file that it was read from, if that is text."""
 
