@@ -2,35 +2,51 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
+import io
+import os
+import sys
 from typing import Any
 
 import click
 
 from inferlint import __version__
-from inferlint.cli.options import FAILED, complain
-from inferlint.errors import InferlintError
+from inferlint.cli.options import FAILED, complain, failure
+from inferlint.spelling import did_you_mean
 
 COMMANDS = ("check", "shapes", "why", "annotate", "diff", "ops", "explain")
+INTERRUPTED, PIPE_CLOSED = 130, 141
+"""What a shell reports for SIGINT and SIGPIPE."""
 
 
 class _Commands(click.Group):
-    """Imports only the command that runs, and turns its `InferlintError` into one line."""
+    """Imports only the command that runs, and ends it without a traceback whatever happens."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
-            return None
+            hint = did_you_mean(cmd_name, COMMANDS) or f"; the commands are {', '.join(COMMANDS)}"
+            ctx.fail(f"unknown command {cmd_name!r}{hint}")
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+            ctx.color = False
         try:
             return super().invoke(ctx)
-        except InferlintError as error:
-            complain(error)
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # For the last flush.
+            ctx.exit(PIPE_CLOSED)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            complain(failure(error))
             ctx.exit(FAILED)
 
 
@@ -44,4 +60,11 @@ def cli() -> None:
 
 
 def main() -> None:
-    cli(prog_name="inferlint")
+    """The program. An analysis makes many objects and drops few, so the collector stays off."""
+    gc.disable()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        cli(prog_name="inferlint")
+    finally:
+        gc.freeze()  # Spares the collections at exit.

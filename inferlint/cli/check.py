@@ -1,20 +1,115 @@
 """`inferlint check`."""
 
+from __future__ import annotations
+
+import importlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from inferlint.cli.options import FINDINGS, PATH, Options, model_options
-from inferlint.render import printable
+from inferlint.cli.batch import check_all
+from inferlint.cli.files import models_in
+from inferlint.cli.names import refuse_unused
+from inferlint.cli.options import (
+    FAILED,
+    FINDINGS,
+    PATH,
+    Options,
+    assertion_option,
+    checked,
+    complain,
+    model_options,
+)
+from inferlint.config import SEVERITIES, checked_code
+from inferlint.diagnostics import Severity
+from inferlint.errors import InferlintError
+
+_FORMATS = {
+    "text": ("text", "full"),
+    "concise": ("text", "concise"),
+    "json": ("json", "document"),
+    "sarif": ("sarif", "log"),
+    "github": ("github", "commands"),
+}
+"""The module of `inferlint.render` that writes each, and its function."""
+
+
+def _codes(lists: Sequence[str]) -> tuple[str, ...]:
+    return tuple(checked_code(code.strip()) for codes in lists for code in codes.split(","))
 
 
 @click.command("check")
 @click.argument("paths", nargs=-1, required=True, type=PATH)
 @model_options
-def command(paths: tuple[Path, ...], options: Options) -> None:
-    """Report the faults in models."""
-    found = [d for path in paths for d in options.analyze(path).diagnostics]
-    for d in found:
-        click.echo(printable(f"{d.severity}[{d.code}]: {d.node}: {d.message}"))
-    if any(d.severity == "error" for d in found):
+@click.option("--target", metavar="NAME|FILE", help="A backend that must be able to run it.")
+@assertion_option
+@click.option(
+    "--select",
+    multiple=True,
+    metavar="CODES",
+    callback=checked(_codes),
+    help="Report only these codes, separated by commas.",
+)
+@click.option(
+    "--ignore",
+    multiple=True,
+    metavar="CODES",
+    callback=checked(_codes),
+    help="Do not report these codes.",
+)
+@click.option(
+    "--fail-on",
+    type=click.Choice(SEVERITIES),
+    help="The least severity that gives exit status 1. The default is error.",
+)
+@click.option("--format", "form", type=click.Choice(_FORMATS), default="text", show_default=True)
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many files to check at once. By default one for each CPU, when that pays.",
+)
+@click.option(
+    "--only-nets",
+    is_flag=True,
+    help="Pass over named files that are excluded or are no nets, as in a folder.",
+)
+def command(
+    paths: tuple[Path, ...],
+    options: Options,
+    target: str | None,
+    severity: dict[str, Severity],
+    select: tuple[str, ...],
+    ignore: tuple[str, ...],
+    fail_on: Severity | None,
+    form: str,
+    jobs: int | None,
+    only_nets: bool,
+) -> None:
+    """Report the faults in models, or in folders of them."""
+    options = options.flagged(
+        target=target, severity=severity, select=frozenset(select) or None, ignore=ignore
+    )
+    options.load_rules()
+    models = models_in(paths, options.config, only_nets=only_nets)
+    if not models and not only_nets:
+        raise InferlintError(f"there are no models to check in {', '.join(map(str, paths))}")
+    if options.flags.init_net and len(models) > 1:
+        raise InferlintError("--init-net is for one net; for several, set init-net in the config")
+    results = check_all(models, options, jobs)
+    outcomes = [outcome for outcome, _ in results]
+    failures = [outcome.failure for outcome in outcomes if outcome.failure]
+    for failure in failures:
+        complain(failure)
+    if not failures and not only_nets:
+        refuse_unused(options.flags, [names for _, names in results if names])
+    module, function = _FORMATS[form]
+    if output := getattr(importlib.import_module(f"inferlint.render.{module}"), function)(outcomes):
+        click.echo(output)
+    failing = SEVERITIES[: SEVERITIES.index(fail_on or options.config.fail_on) + 1]
+    if failures:
+        raise SystemExit(FAILED)
+    if any(found.severity in failing for outcome in outcomes for found in outcome.diagnostics):
         raise SystemExit(FINDINGS)

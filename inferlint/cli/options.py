@@ -1,15 +1,22 @@
-"""What the commands share: the options that describe a model's use, and exit statuses."""
+"""What the commands share: flags that say how a model is used, the config, and exit statuses."""
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
 
-from inferlint.api import analyze
+from inferlint import config
+from inferlint.api import analyze_model
+from inferlint.cli.names import Names, refuse_unused
+from inferlint.config import Config, Settings
+from inferlint.engine.plugins import load_file
+from inferlint.errors import InferlintError
+from inferlint.ir.graph import Model
+from inferlint.readers import read
 from inferlint.render import printable
 from inferlint.report import Report
 
@@ -18,39 +25,162 @@ PATH = click.Path(path_type=Path, readable=False)
 """A path as it was typed. Whoever opens it says what is wrong with it."""
 
 
-class Options(NamedTuple):
-    """The flags of `model_options`."""
+class Job(NamedTuple):
+    """A model that was read, and those of the settings that apply to it."""
 
-    inputs: Mapping[str, str]
-    dims: Mapping[str, int]
-    init_net: Path | None
-    assume: tuple[str, ...]
+    path: Path
+    model: Model
+    names: Names
+    settings: Settings
+
+    def run(self) -> Report:
+        used = self.settings
+        try:
+            return analyze_model(self.model, used.inputs, used.dims, used.target, used.assume)
+        except InferlintError as error:
+            raise InferlintError(f"{self.path}: {error}") from error
+
+
+class Options(NamedTuple):
+    """The flags of `model_options`, and the config beneath them."""
+
+    flags: Settings
+    config: Config
+    rules: tuple[Path, ...]
 
     def analyze(self, path: Path) -> Report:
         """Analyze the only model of a command."""
-        return analyze(path, self.inputs, self.dims, self.init_net, assume=self.assume)
+        return self.analyze_all(path)[0]
 
     def analyze_all(self, *paths: Path) -> list[Report]:
-        """Analyze several. A flag applies to those that have its name, and one of them must."""
-        return [self.analyze(path) for path in paths]
+        return [job.run() for job in self.jobs(*paths)]
+
+    def jobs(self, *paths: Path) -> list[Job]:
+        """Read models. A flag applies to those that have its name, and one of them must."""
+        jobs = [self.job(path) for path in paths]
+        refuse_unused(self.flags, [job.names for job in jobs])
+        return jobs
+
+    def job(self, path: Path) -> Job:
+        """Read one of many models. The overrides that are meant for it must fit it."""
+        self.load_rules()
+        own = functools.reduce(Settings.under, self.config.overrides_for(path), Settings())
+        configured = functools.reduce(
+            Settings.under, self.config.overrides_for(path), self.config.settings
+        )
+        settings = configured.under(self.flags)
+        model = read(path, settings.init_net, settings.inputs)
+        try:
+            refuse_unused(own, [Names.of(model, configured.inputs)])
+        except InferlintError as error:
+            raise InferlintError(f"{path}: an override in {self.config.path}: {error}") from error
+        names = Names.of(model, settings.inputs)
+        return Job(path, model, names, names.applicable(settings))
+
+    def load_rules(self) -> None:
+        for file in (*self.config.rules, *self.rules):
+            load_file(file)
+
+    def flagged(self, **flags: Any) -> Options:
+        """With the settings that a command has flags of its own for."""
+        return self._replace(flags=self.flags.under(Settings(**flags)))
+
+
+def checked(read: Callable[[Any], Any]) -> Callable[..., Any]:
+    """A callback that reads a flag's value, and makes an `InferlintError` a usage error."""
+
+    def callback(_ctx: click.Context, _flag: click.Parameter, value: Any) -> Any:
+        try:
+            return read(value)
+        except InferlintError as error:
+            raise click.BadParameter(printable(str(error))) from error
+
+    return callback
+
+
+def _assignments(example: str, read: Callable[[str], Any]) -> Callable[..., Any]:
+    def pairs(texts: Sequence[str]) -> dict[str, Any]:
+        values = {}
+        for text in texts:
+            name, _, value = text.rpartition("=")
+            if not name:
+                raise InferlintError(f"{text!r} is not of the form {example}")
+            values[name.strip()] = read(value.strip())
+        return values
+
+    return checked(pairs)
+
+
+def _size(text: str) -> int:
+    return config.checked_size(int(text) if text.isdecimal() and len(text) < 20 else text)
+
+
+def _severities(asserted: bool | None) -> dict[str, str]:
+    return {} if asserted is None else {"not-inferred": "error" if asserted else "warning"}
+
+
+assertion_option = click.option(
+    "--assert-inferred/--no-assert-inferred",
+    "severity",
+    default=None,
+    envvar="INFERLINT_ASSERT_SHAPEINFERENCE",
+    show_envvar=True,
+    callback=checked(_severities),
+    help="Whether an output that was not inferred is an error, as by default, or a warning.",
+)
 
 
 def model_options(function: Callable[..., Any]) -> Callable[..., Any]:
     """Give a command the shared flags. It gets them as one argument, `options`."""
 
-    @click.option("--input", "inputs", multiple=True)
-    @click.option("--dim", "dims", multiple=True)
-    @click.option("--init-net", type=PATH)
-    @click.option("--assume", multiple=True)
+    @click.option(
+        "--input",
+        "inputs",
+        multiple=True,
+        metavar="NAME=TYPE",
+        callback=_assignments("x=float32[batch,3,224,224]", config.checked_spec),
+        help="The type of an input, as in 'x=float32[batch,3,224,224]'.",
+    )
+    @click.option(
+        "--dim",
+        "dims",
+        multiple=True,
+        metavar="NAME=SIZE",
+        callback=_assignments("batch=4", _size),
+        help="Fix a dynamic axis, as in batch=4.",
+    )
+    @click.option(
+        "--assume",
+        multiple=True,
+        metavar="CONDITION",
+        help="The sizes that you ship, as in 'seq <= 512'.",
+    )
+    @click.option("--init-net", type=PATH, help="The init net of a Caffe2 model.")
+    @click.option("--rules", multiple=True, type=PATH, help="A Python file of inference rules.")
+    @click.option("--config", "file", type=PATH, help="The config file, in place of the nearest.")
+    @click.option("--no-config", is_flag=True, help="Read no config file.")
     @functools.wraps(function)
-    def command(inputs: Any, dims: Any, init_net: Any, assume: Any, **others: Any) -> Any:
-        inputs = dict(text.rsplit("=", 1) for text in inputs)
-        dims = {name: int(size) for name, size in (text.rsplit("=", 1) for text in dims)}
-        return function(options=Options(inputs, dims, init_net, assume), **others)
+    def command(file: Path | None, no_config: bool, rules: tuple[Path, ...], **others: Any) -> Any:
+        flags = Settings(*(others.pop(name) for name in ("inputs", "dims", "assume", "init_net")))
+        found = Config() if no_config else config.load(file) if file else config.find(Path.cwd())
+        return function(options=Options(flags, found, rules), **others)
 
     return command
 
 
-def complain(error: object) -> None:
-    """Say in one line why a job could not be done."""
-    click.echo(f"{click.style('error', 'red', bold=True)}: {printable(str(error))}", err=True)
+def failure(error: Exception) -> str:
+    """Why a job could not be done."""
+    if isinstance(error, InferlintError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"a bug in inferlint: {error!r} at {Path(frame.filename).name}:{frame.lineno}"
+
+
+def complain(message: str) -> None:
+    click.echo(f"{click.style('error', 'red', bold=True)}: {printable(message)}", err=True)

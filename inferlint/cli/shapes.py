@@ -1,23 +1,34 @@
 """`inferlint shapes`."""
 
-import json
+from __future__ import annotations
+
 from pathlib import Path
 
 import click
 
-from inferlint.cli.options import PATH, Options, model_options
-from inferlint.render import printable
+from inferlint.cli.options import FINDINGS, PATH, Options, assertion_option, model_options
+from inferlint.diagnostics import Severity
+from inferlint.render import as_json, table, text
 
 
 @click.command("shapes")
 @click.argument("model", type=PATH)
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
 @model_options
-def command(model: Path, form: str, options: Options) -> None:
-    """Print the dtype and shape of every value."""
-    report = options.analyze(model)
+@assertion_option
+@click.option(
+    "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
+)
+def command(model: Path, options: Options, severity: dict[str, Severity], form: str) -> None:
+    """Print the dtype and shape of every value, and the sizes at which the model runs."""
+    [job] = options.flagged(severity=severity).jobs(model)
+    report = job.run()
+    report.diagnostics = job.settings.judge(report.diagnostics)
     if form == "json":
-        click.echo(json.dumps(report.to_dict()))
-        return
-    for name, info in {**report.inputs, **report.values}.items():
-        click.echo(printable(f"{name}  {info.type}"))
+        click.echo(as_json(report.to_dict(), indent=None))
+    else:
+        click.echo(table.shapes(report))
+        for found in report.diagnostics:
+            if found.severity != "note":
+                click.echo(f"\n{text.block(model, found)}", err=True)
+    if any(found.severity == "error" for found in report.diagnostics):
+        raise SystemExit(FINDINGS)

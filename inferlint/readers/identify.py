@@ -11,7 +11,7 @@ _HEAD = 64 * 1024
 _EXPORT = "export the model to ONNX first"
 
 _ONNX = (
-    rb"\x08[\x01-\x7f](\x12\x00|\x12[\x01-\x7f][A-Za-z][ -~]|\x1a[\x00-\x7f]|[\x22\x28\x32\x3a\x42])",
+    rb"\x08[\x01-\x7f](\x12\x00|\x12[\x01-\x7f][ -~]{2}|[\x1a\x22\x28\x32\x3a\x42])",
     rb"(\xef\xbb\xbf)?(.*\n)?ir_version\s*:",
     rb'(\xef\xbb\xbf)?\s*\{(?=.*"graph"\s*:\s*\{).*"(irVersion|ir_version|opsetImport|opType)"\s*:',
 )

@@ -9,7 +9,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from inferlint.readers.wire import Layout, skim
+from google.protobuf.message import DecodeError
+
+from inferlint.errors import InferlintError
+from inferlint.readers.wire import Layout, WireError, skim
 
 TEXT_FORMATS = {
     ".onnxtxt": "onnxtxt",
@@ -46,12 +49,46 @@ def schema() -> ModuleType:
 
 def load(path: Path) -> Any:
     """The ModelProto in a file. A binary one comes without its large tensors' data."""
-    if text_format := TEXT_FORMATS.get(path.suffix.lower()):
-        import warnings
+    text_format = TEXT_FORMATS.get(path.suffix.lower())
+    proto = _load_text(path, text_format) if text_format else _load_binary(path)
+    if not proto.HasField("graph"):
+        raise _refusal(path, "it has no graph")
+    return proto
 
-        import onnx
 
+def _load_binary(path: Path) -> Any:
+    try:
+        with path.open("rb") as file:
+            message = skim(file, MODEL)
+        return schema().ModelProto.FromString(message)
+    except WireError as error:
+        raise _refusal(path, f"it is truncated or damaged: {error}") from error
+    except DecodeError as error:
+        from inferlint.readers.onnx.damage import cause
+
+        raise _refusal(path, cause(message)) from error
+
+
+def _load_text(path: Path, text_format: str) -> Any:
+    import warnings
+
+    import onnx
+
+    try:
         with warnings.catch_warnings(action="ignore"):
             return onnx.load_model_from_string(path.read_text("utf-8-sig"), text_format)
-    with path.open("rb") as file:
-        return schema().ModelProto.FromString(skim(file, MODEL))
+    except Exception as error:  # The three parsers share no class of errors.
+        raise _refusal(path, _one_line(error)) from error
+
+
+def _one_line(error: Exception) -> str:
+    said = error.args[0] if error.args and isinstance(error.args[0], bytes) else error
+    text = said.decode(errors="replace") if isinstance(said, bytes) else str(said)
+    line = " ".join(text.split())
+    return line if len(line) <= 300 else f"{line[:150]} ... {line[-150:]}"
+
+
+def _refusal(path: Path, reason: str) -> InferlintError:
+    from inferlint.readers.identify import refusal
+
+    return refusal(path, "an ONNX model", reason)

@@ -1,0 +1,7 @@
+- id: inferlint
+  name: inferlint
+  description: Infer the dtypes and shapes in ONNX and Caffe2 nets, and report their faults.
+  entry: inferlint check --only-nets
+  language: python
+  files: (?i)\.(onnx|onnxtxt|onnxtext|onnxjson|pb|pbtxt|prototxt|textproto|txtpb)$
+  require_serial: true

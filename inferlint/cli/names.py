@@ -1,0 +1,69 @@
+"""Which inputs, dims and assumptions apply to which of several models."""
+
+from __future__ import annotations
+
+import keyword
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from inferlint.api import with_inputs
+from inferlint.config import Settings
+from inferlint.engine.symbols import Inputs
+from inferlint.errors import InferlintError
+from inferlint.ir.graph import Model
+from inferlint.spelling import did_you_mean
+
+_LISTED = 8
+
+
+class Names(NamedTuple):
+    """The names in a model that a setting can refer to."""
+
+    inputs: tuple[str, ...]
+    dims: tuple[str, ...]
+
+    @classmethod
+    def of(cls, model: Model, specs: Mapping[str, str]) -> Names:
+        """An input's type from `specs` brings its own symbols."""
+        declared = dict(model.graph.inputs)
+        given = {name: spec for name, spec in specs.items() if name in declared}
+        symbols = Inputs(with_inputs(model, given).graph.inputs, {}).by_name
+        return cls(tuple(declared), tuple(symbols))
+
+    def applicable(self, settings: Settings) -> Settings:
+        return settings._replace(
+            inputs={name: spec for name, spec in settings.inputs.items() if name in self.inputs},
+            dims={name: size for name, size in settings.dims.items() if name in self.dims},
+            assume=tuple(filter(self.covers, settings.assume)),
+        )
+
+    def covers(self, condition: str) -> bool:
+        return all(name in self.dims for name in _symbols(condition))
+
+
+def refuse_unused(settings: Settings, models: Sequence[Names]) -> None:
+    """Raise for a setting that applies to none of the models."""
+    lacks, has = ("the model has no", "it has") if len(models) == 1 else ("no model has the", "")
+    symbols = [*settings.dims, *(name for text in settings.assume for name in _symbols(text))]
+    for noun, wanted, known in (
+        ("input", settings.inputs, _union(model.inputs for model in models)),
+        ("dynamic axis", symbols, _union(model.dims for model in models)),
+    ):
+        for name in wanted:
+            if name not in known:
+                listed = ", ".join(known[:_LISTED]) + ", ..." * (len(known) > _LISTED)
+                hint = did_you_mean(name, known) or f"; {has or 'they have'}: {listed or 'none'}"
+                raise InferlintError(f"{lacks} {noun} {name!r}{hint}")
+    for condition in settings.assume:
+        if not any(model.covers(condition) for model in models):
+            raise InferlintError(f"no one model has every axis in {condition!r}")
+
+
+def _union(groups: Iterable[Iterable[str]]) -> list[str]:
+    return list(dict.fromkeys(name for group in groups for name in group))
+
+
+def _symbols(condition: str) -> list[str]:
+    names = re.findall(r"\b[^\W\d]\w*\b(?!\s*\()", condition)
+    return [name for name in names if not keyword.iskeyword(name)]

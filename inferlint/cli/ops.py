@@ -1,0 +1,69 @@
+"""`inferlint ops`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from inferlint.cli.options import FINDINGS, PATH, Options, model_options
+from inferlint.engine.registry import all_rules, find_rule
+from inferlint.errors import InferlintError
+from inferlint.ir.graph import Graph, Model
+from inferlint.render import aligned, counted
+from inferlint.spelling import did_you_mean
+
+_DIALECTS = {"onnx": "ai.onnx", "onnx_ml": "ai.onnx.ml", "microsoft": "com.microsoft"}
+"""Short names for domains."""
+
+
+@click.command("ops")
+@click.option(
+    "--dialect",
+    metavar="NAME",
+    help="Only onnx, onnx_ml, microsoft or caffe2, or a domain such as com.example.",
+)
+@click.option(
+    "--missing",
+    type=PATH,
+    metavar="MODEL",
+    help="List the operators of this model that have no rule.",
+)
+@model_options
+def command(dialect: str | None, missing: Path | None, options: Options) -> None:
+    """List the operators that have rules, or those of a model that lack one."""
+    options.load_rules()
+    if missing:
+        lacking = _without_rules(options.jobs(missing)[0].model)
+        notes = {operator: counted(count, "node") for operator, count in lacking.items()}
+    else:
+        notes = dict.fromkeys(all_rules(), "")
+    rows = sorted((domain or "ai.onnx", name, note) for (domain, name), note in notes.items())
+    if dialect:
+        domain = _DIALECTS.get(dialect, dialect)
+        known = {*_DIALECTS, *(d or "ai.onnx" for d, _ in [*all_rules(), *notes])}
+        if domain not in known:
+            raise InferlintError(f"unknown dialect {dialect!r}{did_you_mean(dialect, known)}")
+        rows = [row for row in rows if row[0] == domain]
+    if rows:
+        click.echo("\n".join(aligned(rows)))
+    if missing and rows:
+        raise SystemExit(FINDINGS)
+
+
+def _without_rules(model: Model) -> Counter[tuple[str, str]]:
+    """How many nodes each such operator has, in subgraphs and in the functions that are called."""
+    lacking: Counter[tuple[str, str]] = Counter()
+    graphs: list[Graph] = [model.graph]
+    uncalled = dict(model.functions)
+    for graph in graphs:
+        for node in graph.nodes:
+            operator = node.operator
+            graphs += operator.graphs
+            key = operator.domain, operator.type, operator.overload
+            if key in uncalled:
+                graphs.append(uncalled.pop(key).body)
+            elif key not in model.functions and not find_rule(*key[:2], operator.version or 1):
+                lacking[key[:2]] += 1
+    return lacking

@@ -1,0 +1,242 @@
+"""A project's settings: `inferlint.toml`, or `[tool.inferlint]` in `pyproject.toml`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+from inferlint.diagnostics import CODES, Diagnostic, Severity
+from inferlint.dims import SIZE_LIMIT
+from inferlint.errors import InferlintError
+from inferlint.readers.specs import read_spec
+from inferlint.spelling import did_you_mean
+
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+"""The worst first."""
+
+
+class Settings(NamedTuple):
+    """How one model is used, and which of its diagnostics count."""
+
+    inputs: Mapping[str, str] = {}
+    dims: Mapping[str, int] = {}
+    assume: tuple[str, ...] = ()
+    init_net: Path | None = None
+    target: str | Path | None = None
+    select: frozenset[str] | None = None
+    ignore: tuple[str, ...] = ()
+    ignore_nodes: tuple[str, ...] = ()
+    severity: Mapping[str, Severity] = {}
+
+    def under(self, later: Settings) -> Settings:
+        """With later settings on top: tables merge, lists add up, and the rest is replaced.
+
+        A later `select` also takes back what was ignored before it.
+        """
+        return Settings(
+            {**self.inputs, **later.inputs},
+            {**self.dims, **later.dims},
+            self.assume + later.assume,
+            later.init_net or self.init_net,
+            later.target or self.target,
+            self.select if later.select is None else later.select,
+            (self.ignore if later.select is None else ()) + later.ignore,
+            self.ignore_nodes + later.ignore_nodes,
+            {**self.severity, **later.severity},
+        )
+
+    def judge(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+        """The diagnostics that count, each with the severity that is set for its code."""
+        codes = {*(CODES if self.select is None else self.select)} - {*self.ignore}
+        return [
+            found._replace(severity=self.severity.get(found.code, found.severity))
+            for found in diagnostics
+            if found.code in codes and not self._ignores_nodes_of(found)
+        ]
+
+    def _ignores_nodes_of(self, found: Diagnostic) -> bool:
+        return found.node is not None and all(
+            any(node == glob or fnmatchcase(node, glob) for glob in self.ignore_nodes)
+            for node in (found.node, *found.others)
+        )
+
+
+class Override(NamedTuple):
+    files: tuple[str, ...]
+    settings: Settings
+
+
+class Config(NamedTuple):
+    """A whole file of settings. Its paths and globs start from its folder."""
+
+    path: Path = Path("inferlint.toml")
+    settings: Settings = Settings()
+    overrides: tuple[Override, ...] = ()
+    exclude: tuple[str, ...] = ()
+    rules: tuple[Path, ...] = ()
+    fail_on: Severity = "error"
+
+    def overrides_for(self, model: Path) -> Iterator[Settings]:
+        return (settings for files, settings in self.overrides if self._matches(model, files))
+
+    def excludes(self, path: Path) -> bool:
+        return self._matches(path, self.exclude)
+
+    def _matches(self, path: Path, globs: Iterable[str]) -> bool:
+        # Links among the folders are followed. A model that is a link keeps its own name.
+        place, root = Path(os.path.realpath(path.parent), path.name), self.path.parent.resolve()
+        name = (place.relative_to(root) if place.is_relative_to(root) else place).as_posix()
+        return any(re.fullmatch(_pattern(glob), name, re.DOTALL) for glob in globs)
+
+
+def _pattern(glob: str) -> str:
+    """As in .gitignore: a glob with no inner slash matches at any depth, and a folder its files."""
+    wildcards = {"**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    glob = glob.rstrip("/")
+    parts = re.split(r"(\*\*/|\*\*|\*|\?)", glob.removeprefix("./").removeprefix("/"))
+    body = "".join(wildcards.get(part) or re.escape(part) for part in parts)
+    return f"{'' if '/' in glob else '(.*/)?'}{body}(/.*)?"
+
+
+def find(start: Path) -> Config:
+    """The config in this folder, or the nearest above it in the same repository."""
+    for folder in (start, *start.parents):
+        own, shared = folder / "inferlint.toml", folder / "pyproject.toml"
+        if os.path.isfile(own):
+            return load(own)
+        if os.path.isfile(shared) and (table := _table(shared)) is not None:
+            return _config(shared, table)
+        if os.path.exists(folder / ".git"):
+            break
+    return Config()
+
+
+def load(path: Path) -> Config:
+    table = _table(path)
+    if table is None:
+        raise InferlintError(f"{path}: it has no [tool.inferlint] table")
+    return _config(path, table)
+
+
+def _table(path: Path) -> Any:
+    """inferlint's part of a TOML file, or None. Other projects' files are not even parsed."""
+    try:
+        text = path.read_text("utf-8-sig")
+        if path.name == "pyproject.toml" and not re.search(r"\btool\b.*inferlint", text, re.DOTALL):
+            return None
+        import tomllib
+
+        table = tomllib.loads(text)
+    except OSError as error:
+        raise InferlintError(f"{path}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise InferlintError(f"{path}: not valid TOML in UTF-8: {error}") from error
+    tools = table.get("tool")
+    own = tools.get("inferlint") if isinstance(tools, dict) else None
+    return table if own is None and path.name != "pyproject.toml" else own
+
+
+def _config(path: Path, table: Any) -> Config:
+    folder = path.parent
+    readers: _Readers = {
+        "overrides": _list_of(lambda table: _override(table, folder)),
+        "exclude": _list_of(_string),
+        "rules": _list_of(lambda name: folder / _string(name)),
+        "fail-on": _severity,
+    }
+    settings, others = _at(str(path), _settings, table, folder, readers)
+    return Config(path, settings, **others)
+
+
+def _override(table: Any, folder: Path) -> Override:
+    readers: _Readers = {
+        "files": _list_of(_string),
+        "init-net": lambda name: folder / _string(name),
+    }
+    settings, others = _settings(table, folder, readers)
+    if not others.get("files"):
+        raise InferlintError('each needs the files that it is for, as in files = ["bert*.onnx"]')
+    return Override(others["files"], settings)
+
+
+_Readers = Mapping[str, Callable[[Any], Any]]
+
+
+def _settings(table: Any, folder: Path, extra: _Readers) -> tuple[Settings, dict[str, Any]]:
+    """The settings in a table, and the values of its `extra` keys that are not settings."""
+    readers: _Readers = {
+        "inputs": _table_of(str, checked_spec),
+        "dims": _table_of(str, checked_size),
+        "assume": _list_of(_string),
+        "target": lambda name: folder / name if Path(_string(name)).suffix else name,
+        "select": lambda codes: frozenset(_list_of(checked_code)(codes)),
+        "ignore": _list_of(checked_code),
+        "ignore-nodes": _list_of(_string),
+        "severity": _table_of(checked_code, _severity),
+        **extra,
+    }
+    values = {
+        _one_of("key", key, readers).replace("-", "_"): _at(key, readers.get(key, str), value)
+        for key, value in _typed(table, dict, "a table").items()
+    }
+    own = {field: values.pop(field) for field in Settings._fields if field in values}
+    return Settings(**own), values
+
+
+def checked_code(code: Any) -> str:
+    return _one_of("code", code, CODES)
+
+
+def checked_spec(spec: Any) -> str:
+    read_spec(_string(spec))
+    return str(spec)
+
+
+def checked_size(size: Any) -> int:
+    if type(size) is not int or not 0 <= size < SIZE_LIMIT:
+        raise InferlintError(f"expected a size from 0 to {SIZE_LIMIT - 1:,}, not {size!r}")
+    return size
+
+
+def _severity(name: Any) -> str:
+    return _one_of("severity", name, SEVERITIES)
+
+
+def _one_of(noun: str, word: Any, choices: Collection[str]) -> str:
+    if _string(word) not in choices:
+        hint = did_you_mean(word, choices) or f"; the choices are {', '.join(sorted(choices))}"
+        raise InferlintError(f"unknown {noun} {word!r}{hint}")
+    return str(word)
+
+
+def _string(value: Any) -> str:
+    return str(_typed(value, str, "a string"))
+
+
+def _list_of(read: Callable[[Any], Any]) -> Callable[[Any], tuple[Any, ...]]:
+    return lambda items: tuple(map(read, _typed(items, list, "a list")))
+
+
+def _table_of(read_key: Callable[[str], str], read: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda table: {
+        read_key(key): _at(key, read, value)
+        for key, value in _typed(table, dict, "a table").items()
+    }
+
+
+def _typed(value: Any, type_: type, described: str) -> Any:
+    if not isinstance(value, type_):
+        raise InferlintError(f"expected {described}, not {value!r}")
+    return value
+
+
+def _at(place: str, read: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a reader, and say where in the file its error is."""
+    try:
+        return read(*arguments)
+    except InferlintError as error:
+        raise InferlintError(f"{place}: {error}") from error

@@ -1,0 +1,20 @@
+"""The outcome of `check` as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from inferlint.render import Outcome, as_json
+from inferlint.report import FORMAT
+
+
+def document(outcomes: Sequence[Outcome]) -> str:
+    files = [
+        {
+            "path": path.as_posix(),
+            "failure": failure,
+            "diagnostics": [found.to_dict() for found in diagnostics],
+        }
+        for path, diagnostics, failure in outcomes
+    ]
+    return as_json({"format": FORMAT, "files": files})

@@ -1,0 +1,83 @@
+"""The outcome of `check` in SARIF 2.1.0, for code scanning."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from inferlint import __version__
+from inferlint.diagnostics import CODES, Diagnostic
+from inferlint.render import Outcome, as_json
+from inferlint.render.text import node_path, standalone
+
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+
+
+def log(outcomes: Sequence[Outcome]) -> str:
+    codes = sorted({found.code for outcome in outcomes for found in outcome.diagnostics})
+    failures = [
+        {"level": "error", "message": {"text": failure}, "locations": [_location(path)]}
+        for path, _, failure in outcomes
+        if failure
+    ]
+    driver = {"name": "inferlint", "version": __version__, "rules": list(map(_rule, codes))}
+    invocation = {"executionSuccessful": not failures, "toolExecutionNotifications": failures}
+    results = [result for outcome in outcomes for result in _results(outcome, codes)]
+    run = {"tool": {"driver": driver}, "invocations": [invocation], "results": results}
+    return as_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _rule(code: str) -> dict[str, Any]:
+    entry = CODES[code]
+    explanation = entry.explanation or entry.summary
+    return {
+        "id": code,
+        "shortDescription": {"text": entry.summary},
+        "fullDescription": {"text": entry.summary},
+        "help": {"text": explanation, "markdown": explanation},
+        "defaultConfiguration": {"level": entry.severity},
+    }
+
+
+def _results(outcome: Outcome, codes: list[str]) -> Iterator[dict[str, Any]]:
+    """A fingerprint has no line and no sizes in it, so it outlives an edit and a new export."""
+    seen: Counter[str] = Counter()
+    for found in outcome.diagnostics:
+        identity = ascii((_uri(outcome.path), found.code, found.within, found.node))
+        seen[identity] += 1
+        digest = hashlib.sha256(identity.encode()).hexdigest()[:32]
+        yield {
+            "ruleId": found.code,
+            "ruleIndex": codes.index(found.code),
+            "level": found.severity,
+            "message": {"text": standalone(found)},
+            "locations": [_location(outcome.path, found.line) | _logical_location(found)],
+            "partialFingerprints": {"inferlint/v1": f"{digest}:{seen[identity]}"},
+            "occurrenceCount": found.count,
+        }
+
+
+def _location(path: Path, line: int | None = None) -> dict[str, Any]:
+    """GitHub shows no result without a line, so a binary model has all of them on its first."""
+    place = {"artifactLocation": {"uri": _uri(path)}, "region": {"startLine": line or 1}}
+    return {"physicalLocation": place}
+
+
+def _logical_location(found: Diagnostic) -> dict[str, Any]:
+    node = {"name": found.node, "fullyQualifiedName": node_path(found), "kind": "element"}
+    return {"logicalLocations": [node]} if found.node else {}
+
+
+def _uri(path: Path) -> str:
+    """Relative to the working folder where it can be, however the path was typed."""
+    path, root = Path(os.path.abspath(path)), Path.cwd()
+    if path.is_relative_to(root):
+        return quote(os.fsencode(path.relative_to(root).as_posix()))
+    return path.as_uri()
