@@ -1,0 +1,47 @@
+"""Decoding label sequences from scores: CTC and Viterbi."""
+
+from __future__ import annotations
+
+from inferlint.rules import Context, Dim, Tensor
+from inferlint_rules.caffe2._dialect import rule
+from inferlint_rules.caffe2._ragged import expect_equal, require_one_dtype
+
+
+@rule("CTCGreedyDecoder")
+def ctc_greedy(c: Context, scores: Tensor, lengths: Tensor | None = None) -> list[Tensor]:
+    return _decoded(c, scores, lengths, 1)
+
+
+@rule("CTCBeamSearchDecoder")
+def ctc_beam_search(
+    c: Context, scores: Tensor, lengths: Tensor | None = None, *, num_candidates: int = 1
+) -> list[Tensor]:
+    sizes, labels = _decoded(c, scores, lengths, num_candidates)
+    return [sizes, labels, sizes.with_dtype("float32")]
+
+
+def _decoded(c: Context, scores: Tensor, lengths: Tensor | None, candidates: Dim) -> list[Tensor]:
+    """The length of each decoded sequence, and all their labels."""
+    c.require_dtype(scores, "float32", "INPUTS")
+    c.require_dtype(lengths, "int32", "SEQ_LEN")
+    steps, batch, _ = c.require_shape(scores, (None, None, None), "INPUTS")
+    if lengths:
+        expect_equal(c, lengths.size, batch, "the element count of SEQ_LEN")
+    count = batch * candidates
+    return [Tensor("int32", (count,)), Tensor("int32", (c.data_dependent(most=count * steps),))]
+
+
+@rule("ViterbiPath")
+def viterbi_path(c: Context, predictions: Tensor, transitions: Tensor) -> Tensor:
+    require_one_dtype(c, (predictions, transitions), ("float32",))
+    steps, labels = c.require_shape(predictions, (None, None), "predictions")
+    c.require_shape(transitions, (labels, None), "transitions")
+    return Tensor("int32", (steps,))
+
+
+@rule("SwapBestPath")
+def swap_best_path(c: Context, predictions: Tensor, path: Tensor) -> Tensor:
+    c.require_dtype(predictions, "float32", "predictions")
+    c.require_dtype(path, "int32", "bestPath")
+    c.require_shape(path, c.require_shape(predictions, (None, None), "predictions")[:1], "bestPath")
+    return predictions.blank()

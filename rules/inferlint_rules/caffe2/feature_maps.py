@@ -1,0 +1,117 @@
+"""Merging features into one list or map for each example, and the gradients of that.
+
+A `Single` input holds one feature and says where it is present. A `Multi` input holds several,
+with their keys.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from inferlint.rules import Context, Dim, Tensor, total
+from inferlint_rules.caffe2._dialect import rule
+from inferlint_rules.caffe2._ragged import (
+    NUMBER,
+    counted,
+    in_groups,
+    known,
+    require_one_dtype,
+    require_outputs,
+    rows_of,
+    sum_of,
+)
+
+_VALUES = (*NUMBER, "bool", "string")
+
+
+@rule("MergeDenseFeatureTensors")
+def merge_dense(c: Context, values: Tensor, presence: Tensor) -> list[Tensor]:
+    c.require_min_rank(values, 2, "in1")
+    count = _present(c, presence)
+    return [*_keyed(rows_of(c, values, "in1"), count), _merged(c, [values], count)]
+
+
+@rule("MergeSingleScalarFeatureTensors")
+def merge_single_scalars(c: Context, *inputs: Tensor) -> list[Tensor]:
+    count = total(_present(c, presence) for _, presence in in_groups(c, inputs, 2))
+    return [*_keyed(inputs[0].size, count), _merged(c, inputs[::2], count)]
+
+
+@rule("MergeSingleListFeatureTensors", "MergeSingleMapFeatureTensors")
+def merge_single_lists(c: Context, *inputs: Tensor) -> list[Tensor]:
+    """Each feature is its lengths, (its keys,) its values and its presence."""
+    features = in_groups(c, inputs, 4 if "Map" in c.op_type else 3)
+    lengths, *columns, presences = zip(*features, strict=True)
+    count = total(_present(c, presence) for presence in presences)
+    size = total(_present_values(c, *pair) for pair in zip(lengths, presences, strict=True))
+    merged = [_merged(c, column, size) for column in columns]
+    return [*_keyed(inputs[0].size, count), Tensor("int32", (count,)), *merged]
+
+
+@rule(*(f"MergeMulti{kind}FeatureTensors" for kind in ("Scalar", "List", "Map")))
+def merge_multi(c: Context, *inputs: Tensor) -> list[Tensor]:
+    """Each input is its lengths, its keys, and the parts of its values, which are concatenated."""
+    width = 3 if "Scalar" in c.op_type else 4 if "List" in c.op_type else 5
+    lengths, keys, *columns = zip(*in_groups(c, inputs, width), strict=True)
+    require_one_dtype(c, lengths, ("int32",))
+    require_one_dtype(c, keys, ("int64",))
+    count = total(x.size for x in keys)
+    result = _keyed(inputs[0].size, count)
+    if width == 3:
+        return [*result, _merged(c, columns[0], count)]
+    require_one_dtype(c, columns[0], ("int32",))
+    size = total(x.size for x in columns[1])
+    return [*result, Tensor("int32", (count,)), *(_merged(c, part, size) for part in columns[1:])]
+
+
+@rule("MergeSingleScalarFeatureTensorsGradient")
+def single_scalars_gradient(c: Context, *inputs: Tensor) -> list[Tensor]:
+    features, gradient = _split_gradient(c, inputs, 1)
+    require_one_dtype(c, inputs[:-1], ("bool",))
+    return [presence.with_dtype(gradient.dtype) for (presence,) in features]
+
+
+@rule("MergeSingleListFeatureTensorsGradient", "MergeSingleMapFeatureTensorsGradient")
+def single_lists_gradient(c: Context, *inputs: Tensor) -> list[Tensor]:
+    features, gradient = _split_gradient(c, inputs, 2)
+    return [gradient.with_shape((_present_values(c, *feature),)) for feature in features]
+
+
+@rule(*(f"MergeMulti{kind}FeatureTensorsGradient" for kind in ("Scalar", "List", "Map")))
+def multi_gradient(c: Context, *inputs: Tensor) -> list[Tensor]:
+    features, gradient = _split_gradient(c, inputs, 1 if "Scalar" in c.op_type else 2)
+    require_one_dtype(c, inputs[:-1], ("int32",))
+    return [gradient.with_shape((counted(c, sum_of(c, each[-1])),)) for each in features]
+
+
+def _split_gradient(
+    c: Context, inputs: Sequence[Tensor], width: int
+) -> tuple[list[Sequence[Tensor]], Tensor]:
+    features = in_groups(c, inputs[:-1], width)
+    require_outputs(c, len(features))
+    c.require_dtype(inputs[-1], _VALUES, "the gradient")
+    return features, inputs[-1]
+
+
+def _keyed(examples: Dim, features: Dim) -> list[Tensor]:
+    """The first two outputs: how many features each example has, and their keys."""
+    return [Tensor("int32", (examples,)), Tensor("int64", (features,))]
+
+
+def _merged(c: Context, parts: Sequence[Tensor], size: Dim) -> Tensor:
+    return Tensor(require_one_dtype(c, parts, _VALUES), (size,))
+
+
+def _present(c: Context, presence: Tensor) -> Dim:
+    c.require_dtype(presence, "bool", "each presence")
+    flags = known(presence)
+    return counted(c, None if flags is None else sum(flags), presence.size)
+
+
+def _present_values(c: Context, lengths: Tensor, presence: Tensor) -> Dim:
+    c.require_dtype(lengths, "int32", "the lengths")
+    c.require_dtype(presence, "bool", "each presence")
+    sizes, flags = known(lengths), known(presence)
+    if sizes is None or flags is None:
+        return c.data_dependent()
+    return sum(size for size, present in zip(sizes, flags, strict=False) if present)

@@ -1,0 +1,247 @@
+"""Optimizers, learning rates and the operators that constrain a parameter after its update."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from inferlint.rules import Context, Dim, Tensor
+from inferlint_rules.caffe2._dialect import rule
+from inferlint_rules.caffe2._ragged import (
+    INDEX,
+    expect,
+    expect_equal,
+    length_of,
+    like,
+    require_cover,
+    require_rows,
+    row_size,
+    rows_of,
+)
+
+_DTYPES: Mapping[str, str | tuple[str, ...]] = {
+    "indices": INDEX,
+    "lengths": "int32",
+    "iter": "int64",
+    "last_seen": "int64",
+    "counter": "float64",
+}
+"""The inputs that are not float32."""
+
+_SINGLE = ("lr", "iter", "alpha", "mu", "seq_b", "grad_sq_sum", "wd", "trust", "lr_max")
+_PER_ROW = ("row_moment", "last_seen", "counter")
+_FREE = ("param", "indices", "lengths", "weights", "curv_win", "scalars_memory")
+
+_POLICIES = (
+    "fixed", "alter", "hill", "slope", "step", "exp", "gate", "inv", "poly", "linearWarmup",
+    "constantWarmup", "pieceWarmup", "cyclical", "constantThenLinearWarmup", "compositeCyclical",
+    "cosine", "compositeCosine",
+)  # fmt: skip
+
+
+def _optimizer(*op_types: str, takes: str, gives: str) -> None:
+    """An update whose inputs have the roles in `takes`, and whose outputs are like `gives`.
+
+    Caffe2 does not check the size of an input whose role ends in `?`.
+    """
+
+    @rule(*op_types)
+    def update(c: Context, *inputs: Tensor) -> list[Tensor]:
+        given = _checked(c, takes, inputs)
+        return like(given[role] for role in gives.split())
+
+
+def _checked(c: Context, takes: str, inputs: tuple[Tensor, ...]) -> dict[str, Tensor]:
+    """The inputs by role, once each has the dtype and the size that its role calls for."""
+    given = dict(zip(takes.replace("?", "").split(), inputs, strict=False))
+    for role, x in given.items():
+        c.require_dtype(x, _DTYPES.get(role, "float32"), role)
+        if role not in _FREE:
+            actual, expected, what = _sizes(c, role, given)
+            if f"{role}?" in takes.split():
+                expect_equal(c, actual, expected, what)
+            else:
+                c.require_equal(actual, expected, what)
+    if "indices" in given:
+        _check_rows(c, given)
+    return given
+
+
+def _sizes(c: Context, role: str, given: Mapping[str, Tensor]) -> tuple[Dim, Dim, str]:
+    """The size that an input has, the one that it should have, and what that size is."""
+    x, param = given[role], given.get("param") or given["grad"]
+    what = f"the element count of {role}"
+    if role in _SINGLE:
+        return x.size, 1, what
+    if role in _PER_ROW:
+        return x.size, rows_of(c, param, "param"), what
+    if role == "grad" and "indices" in given:
+        return row_size(x, given["indices"].rank), row_size(param), "the size of a row of grad"
+    return x.size, param.size * (2 if role == "n_z" else 1), what
+
+
+def _check_rows(c: Context, given: Mapping[str, Tensor]) -> None:
+    """A sparse gradient has a row for each index or, if lengths pool them, for each bag."""
+    param, indices, grad = given["param"], given["indices"], given["grad"]
+    if param.rank:
+        require_rows(c, indices, param.shape[0])
+    if lengths := given.get("lengths"):
+        c.require_equal(
+            rows_of(c, grad, "grad"), length_of(c, lengths, "lengths"), "axis 0 of grad"
+        )
+        require_cover(c, lengths, indices.size, "indices")
+    else:
+        expect_equal(c, grad.size, indices.size * row_size(param), "the element count of grad")
+
+
+_optimizer("Adagrad", takes="param moment grad lr?", gives="param moment grad grad")
+_optimizer("SparseAdagrad", takes="param moment indices grad lr", gives="param moment")
+_optimizer(
+    "RowWiseSparseAdagrad",
+    takes="param row_moment indices grad lr counter?",
+    gives="param row_moment",
+)
+_optimizer("Adadelta", takes="param moment delta grad lr?", gives="param moment delta")
+_optimizer("SparseAdadelta", takes="param moment delta indices grad lr", gives="param moment delta")
+_optimizer(
+    "Adam",
+    "DecayAdagrad",
+    takes="param moment_1 moment_2 grad lr iter?",
+    gives="param moment_1 moment_2 grad",
+)
+_optimizer(
+    "SparseAdam",
+    takes="param moment_1 moment_2 indices grad lr iter?",
+    gives="param moment_1 moment_2 grad",
+)
+_optimizer(
+    "RowWiseSparseAdam",
+    takes="param moment_1 row_moment indices grad lr iter?",
+    gives="param moment_1 row_moment grad",
+)
+_optimizer(
+    "SmartDecaySparseAdam",
+    takes="param moment_1 moment_2 last_seen indices grad lr iter?",
+    gives="param moment_1 moment_2 last_seen",
+)
+_optimizer("Ftrl", "GFtrl", takes="param n_z grad alpha", gives="param n_z")
+_optimizer("SparseFtrl", takes="param n_z? indices grad? alpha", gives="param n_z")
+_optimizer("MomentumSGD", takes="grad moment lr", gives="grad moment")
+_optimizer(
+    "SparseMomentumSGDUpdate", takes="grad moment lr param indices", gives="grad moment param"
+)
+_optimizer("RmsProp", takes="grad mean_squares moment lr", gives="grad mean_squares moment")
+_optimizer("Storm", takes="param moment grad_sq_sum grad lr", gives="param moment grad_sq_sum")
+_optimizer(
+    "SparseStorm",
+    takes="param moment grad_sq_sum grad indices lr",
+    gives="param moment grad_sq_sum",
+)
+_optimizer("Wngrad", takes="param seq_b? grad lr?", gives="param seq_b seq_b grad")
+_optimizer("SparseWngrad", takes="param seq_b indices grad lr", gives="param seq_b")
+_optimizer(
+    "YellowFin",
+    takes="param moment lr mu curv_win g_avg g2_avg scalars_memory grad iter?",
+    gives="param moment lr mu curv_win g_avg g2_avg scalars_memory",
+)
+_optimizer("LearningRateAdaption", takes="lr grad effective_grad", gives="lr")
+_optimizer("WeightScale", takes="param iter?", gives="param")
+
+
+@rule("MomentumSGDUpdate")
+def momentum_update(c: Context, *inputs: Tensor) -> list[Tensor]:
+    grad, moment, _, param = inputs
+    _checked(c, "grad moment lr", inputs)
+    c.require_dtype(param, "float32", "param")
+    expect_equal(c, param.size, grad.size, "the element count of param")
+    return like((grad, moment, param))
+
+
+@rule(
+    *(
+        f"{rowwise}SparseAdagradFusedWithSparseLengths{reducer}Gradient{approximate}"
+        for rowwise in ("", "RowWise")
+        for reducer in ("Sum", "Mean", "WeightedSum")
+        for approximate in ("", "Approx")
+    )
+)
+def fused_adagrad(c: Context, param: Tensor, moment: Tensor, *others: Tensor) -> list[Tensor]:
+    """Adagrad on the gradient of a pooled lookup. A third output is that of the weights."""
+    weights = "weights" if "Weighted" in c.op_type else ""
+    if c.op_type.startswith("RowWise"):
+        takes = f"param row_moment {weights} indices grad lr lengths"
+    else:
+        takes = f"param moment {weights} indices grad? lr? lengths"
+    given = _checked(c, takes, (param, moment, *others))
+    count = given["indices"].size
+    if weights:
+        expect_equal(c, given[weights].size, count, "the element count of weights")
+    return [param.blank(), moment.blank(), param.with_shape((count,))]
+
+
+@rule("Lars")
+def lars(c: Context, *inputs: Tensor) -> Tensor:
+    _checked(c, "param grad wd? trust? lr_max?", inputs)
+    return Tensor("float32", (1,))
+
+
+@rule("RowWiseCounter")
+def row_wise_counter(
+    c: Context, prev_iter: Tensor, counter: Tensor, indices: Tensor, iteration: Tensor
+) -> list[Tensor]:
+    c.require_dtype(prev_iter, "int64", "prev_iter")
+    c.require_dtype(counter, "float64", "update_counter")
+    c.require_dtype(indices, INDEX, "indices")
+    c.require_dtype(iteration, "int64", "iter")
+    rows = c.require_equal(prev_iter.size, counter.size, "the element count of prev_iter")
+    c.require_equal(iteration.size, 1, "the element count of iter")
+    require_rows(c, indices, rows)
+    return like((prev_iter, counter))
+
+
+@rule("SparseNormalize", "Float16SparseNormalize", "SparseLpRegularizer")
+def sparse_normalize(c: Context, param: Tensor, indices: Tensor) -> Tensor:
+    """A gradient may follow the indices. It is never read."""
+    c.require_dtype(param, "float16" if "Float16" in c.op_type else "float32", "param")
+    c.require_dtype(indices, INDEX, "indices")
+    if param.rank:
+        require_rows(c, indices, param.shape[0])
+    return param.blank()
+
+
+@rule("EnsureClipped")
+def ensure_clipped(
+    c: Context, param: Tensor, indices: Tensor | None = None, grad: Tensor | None = None
+) -> Tensor:
+    c.require_dtype(param, "float32", "param")
+    c.require_dtype(indices, INDEX, "indices")
+    if indices and grad:
+        c.require_equal(row_size(grad, indices.rank), row_size(param), "the size of a row of grad")
+    return param.blank()
+
+
+@rule("ClipTensorByScaling")
+def clip_by_scaling(c: Context, x: Tensor, *limits: Tensor, threshold: float = 0.0) -> Tensor:
+    c.require_attribute(threshold > 0, f"a threshold above 0, not {threshold}")
+    c.require_dtype(x, "float32", "input_tensor")
+    c.require(x.size >= 1, f"input_tensor to have elements, but it is {x}")
+    for name, limit in zip(("val", "additional_threshold"), limits, strict=False):
+        c.require_dtype(limit, "float32", name)
+        c.require_equal(limit.size, 1, f"the element count of {name}")
+    return x.blank()
+
+
+@rule("LearningRate")
+def learning_rate(
+    c: Context, iteration: Tensor, *, policy: str, sub_policy_num_iters: Sequence[int] = ()
+) -> Tensor:
+    c.require_attribute("base_lr" in c.attributes, "the attribute 'base_lr'")
+    if c.require_choice(policy, (*_POLICIES, "composite"), "policy") == "composite":
+        positive = min(sub_policy_num_iters, default=0) > 0
+        c.require_attribute(positive, "sub_policy_num_iters, all above 0, for a composite policy")
+        for index in range(len(sub_policy_num_iters)):
+            name = f"sub_policy_{index}_policy"
+            c.require_choice(c.attributes.get(name, ""), _POLICIES, name)
+    c.require_dtype(iteration, "int64", "iter")
+    if iteration.ranked:
+        expect(c, iteration.size <= 1, f"iter to have one element, but it is {iteration}")
+    return Tensor("float32", ())

@@ -1,0 +1,137 @@
+"""Ranges, operators that pass blobs through, and those that are run for their side effects."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from inferlint.rules import (
+    Context,
+    Dim,
+    Opaque,
+    Tensor,
+    Value,
+    ceil_div,
+    is_integer,
+    maximum,
+    select,
+    to_float32,
+    total,
+    unequal,
+    vector,
+)
+from inferlint_rules.caffe2._dialect import rule
+from inferlint_rules.caffe2._ragged import NUMBER, like, require_one_dtype, require_outputs
+from inferlint_rules.families.elements import is_small
+
+
+@rule("Range")
+def range_(c: Context, *bounds: Tensor) -> Tensor:
+    dtype = require_one_dtype(c, bounds, NUMBER)
+    for bound in bounds:
+        c.require_equal(bound.size, 1, "the element count of each input")
+    if not is_integer(dtype):
+        return Tensor(dtype, (_float_steps(c, bounds),))
+    given = [c.element(bound, "each input") for bound in bounds]
+    start, stop, step, *_ = (0, *given, 1) if len(given) == 1 else (*given, 1)
+    c.require(unequal(step, 0), "a step other than 0")
+    distance = stop - start
+    # Counting down, Caffe2 drops a last partial step, but keeps a start just below the stop.
+    down = select((distance > 0) & (distance < -step), 1, distance // step)
+    shape = (maximum(select(step > 0, ceil_div(distance, step), down), 0),)
+    if is_small(shape):
+        return vector(dtype, (start + index * step for index in range(shape[0])))
+    return Tensor(dtype, shape)
+
+
+def _float_steps(c: Context, bounds: Sequence[Tensor]) -> Dim:
+    given = [e for bound in bounds for e in bound.elements or () if isinstance(e, int | float)]
+    if len(given) < len(bounds):
+        return c.data_dependent()
+    start, stop, step, *_ = (0, *given, 1) if len(given) == 1 else (*given, 1)
+    c.require(step != 0, "a step other than 0")
+    rounded = to_float32 if bounds[0].dtype == "float32" else float
+    steps = rounded(rounded(stop - start) / step)
+    c.require(math.isfinite(steps), "finite bounds")
+    return max(math.ceil(steps), 0)
+
+
+@rule("ScaleBlobs")
+def scale_blobs(c: Context, *inputs: Tensor) -> list[Tensor]:
+    require_outputs(c, len(inputs))
+    require_one_dtype(c, inputs, ("float32",))
+    return like(inputs)
+
+
+@rule("UnsafeCoalesce")
+def coalesce(c: Context, *inputs: Tensor) -> list[Tensor]:
+    """The inputs, now views of one buffer, and then that buffer."""
+    require_outputs(c, len(inputs) + 1)
+    for x in inputs:
+        c.require_dtype(x, "float32", "each input")
+    return [*like(inputs), Tensor("float32", (total(x.size for x in inputs),))]
+
+
+@rule("DataCouple", "AsyncNetBarrier")
+def pass_through(c: Context, *inputs: Value) -> Sequence[Value]:
+    """These only order the operators around them."""
+    c.require_attribute(c.output_count <= len(inputs), "an input for each output")
+    return inputs
+
+
+@rule("Allreduce", "Broadcast", "Reduce")
+def collective(c: Context, world: Value, *inputs: Tensor) -> list[Tensor]:
+    require_outputs(c, len(inputs))
+    return like(inputs)
+
+
+@rule("CreateCommonWorld", "CloneCommonWorld")
+def common_world(c: Context) -> Opaque:
+    return Opaque("common world")
+
+
+@rule("FileStoreHandlerCreate")
+def store_handler(c: Context) -> Opaque:
+    return Opaque("store")
+
+
+@rule("StatRegistryCreate")
+def stat_registry(c: Context) -> Opaque:
+    return Opaque("stat registry")
+
+
+@rule("StatRegistryExport")
+def export_stats(c: Context) -> list[Tensor]:
+    count = c.data_dependent()
+    return [Tensor(dtype, (count,)) for dtype in ("string", "int64", "int64")]
+
+
+@rule("GetAllBlobNames", "EstimateAllBlobSizes")
+def list_blobs(c: Context) -> list[Tensor]:
+    count = c.data_dependent()
+    return [Tensor(dtype, (count,)) for dtype in ("string", "int64")]
+
+
+@rule("TimerBegin")
+def timer(c: Context) -> Opaque:
+    return Opaque("timer")
+
+
+@rule("WallClockTime", "TimerGet", "TimerGetAndEnd")
+def clock(c: Context) -> Tensor:
+    return Tensor("int64", () if c.op_type == "WallClockTime" else (1,))
+
+
+@rule("DBExists")
+def database_exists(c: Context) -> Tensor:
+    return Tensor("bool", ())
+
+
+@rule(
+    "AveragePut", "Barrier", "Checkpoint", "CloseBlobsQueue", "CloseRebatchingQueue",
+    "DestroyCommonWorld", "EnforceFinite", "EnqueueRebatchingQueue", "IncrementPut", "Print",
+    "ResetCursor", "Save", "Snapshot", "StatRegistryUpdate", "StdDevPut", "StoreSet", "StoreWait",
+    "TimerEnd", "ZeroGradient",
+)  # fmt: skip
+def side_effect(c: Context) -> tuple[()]:
+    return ()
