@@ -1,1 +1,3 @@
-"""The operators that onnxruntime adds: `com.microsoft`."""
+"""The operators of onnxruntime's own domains, `com.microsoft` and `com.microsoft.nchwc`."""
+
+DOMAIN = "com.microsoft"

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Dim, Tensor, any_of, equal
+from inferlint.rules import Context, Dim, Shape, Tensor, equal
+from inferlint_rules.microsoft._checks import require_one_of, require_together
 
 
 def head_size(c: Context, hidden: Dim, heads: int, name: str) -> Dim:
@@ -11,16 +12,6 @@ def head_size(c: Context, hidden: Dim, heads: int, name: str) -> Dim:
     need = f"the hidden size {hidden} of {name} to divide into {heads} heads"
     c.require(equal(hidden % heads, 0), need, sizes=(hidden,))
     return hidden // heads
-
-
-def require_one_of(c: Context, size: Dim, choices: tuple[Dim, ...], what: str) -> None:
-    need = f"{what} to be {' or '.join(map(str, dict.fromkeys(choices)))}"
-    if not c.admits(any_of(equal(size, choice) for choice in choices), need):
-        c.fail(f"{need}, but it is {size}", sizes=(size, *choices))
-
-
-def require_together(c: Context, first: Tensor | None, second: Tensor | None, names: str) -> None:
-    c.require_attribute((first is None) == (second is None), f"both of {names}, or neither")
 
 
 def require_score_bias(
@@ -42,3 +33,20 @@ def cache_length(
         return 0
     shape = c.require_shape(key, (batch, heads, None, width), "past_key")
     return c.require_shape(value, shape, "past_value")[2]
+
+
+def require_rotary_caches(c: Context, cos: Tensor, sin: Tensor | None, head: Dim) -> Shape:
+    """Require two tables of one shape that fit a head: a row a position, a column a pair."""
+    rows, pairs = c.require_shape(sin, c.require_shape(cos, (None, None), "cos_cache"), "sin_cache")
+    need = f"the {pairs} columns of cos_cache to be at most half its head size {head}"
+    c.require(2 * pairs <= head, need, sizes=(pairs, head))
+    return rows, pairs
+
+
+def require_packing(
+    c: Context, token_offset: Tensor, offsets: Tensor, bias: Tensor | None, heads: int
+) -> None:
+    """Require the inputs that describe a batch without its padding to agree."""
+    batch, length = c.require_shape(token_offset, (None, None), "token_offset")
+    c.require_shape(offsets, (batch + 1,), "cumulative_sequence_length")
+    require_score_bias(c, bias, batch, heads, length, length)

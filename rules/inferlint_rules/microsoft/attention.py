@@ -4,10 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Dim, Tensor, equal, rule
-from inferlint_rules.microsoft._attention import head_size, require_one_of, require_score_bias
-
-DOMAIN = "com.microsoft"
+from inferlint.rules import Context, Dim, Tensor, equal, rule, select
+from inferlint_rules.families.quantization import require_per_tensor, require_per_tensor_or_channel
+from inferlint_rules.microsoft import DOMAIN
+from inferlint_rules.microsoft._attention import (
+    cache_length,
+    head_size,
+    require_packing,
+    require_score_bias,
+)
+from inferlint_rules.microsoft._checks import require_any_shape, require_one_of, required
 
 
 @rule("Attention", domain=DOMAIN)
@@ -35,9 +41,8 @@ def attention(
         cached = c.require_shape(past, (2, batch, num_heads, None, head), "past")[3]
     total = capacity = cached + length
     if past is not None and past_present_share_buffer:
-        if past_sequence_length is None:
-            c.fail("past_sequence_length when past shares its buffer", code="invalid-node")
-        total, capacity = c.element(past_sequence_length, "past_sequence_length") + length, cached
+        used = required(c, past_sequence_length, "past_sequence_length to share a buffer")
+        total, capacity = c.element(used, "past_sequence_length") + length, cached
     if mask_index is not None:
         _require_mask(c, mask_index, batch, length, total)
     require_score_bias(c, attention_bias, batch, num_heads, length, total)
@@ -45,6 +50,129 @@ def attention(
         x.with_shape((batch, length, value_hidden)),
         x.with_shape((2, batch, num_heads, capacity, head)),
     )
+
+
+@rule("DecoderMaskedSelfAttention", domain=DOMAIN)
+def decoder_masked_self_attention(
+    c: Context,
+    x: Tensor,
+    weights: Tensor,
+    bias: Tensor,
+    mask_index: Tensor | None,
+    past: Tensor,
+    *,
+    num_heads: int,
+) -> tuple[Tensor, Tensor]:
+    c.require_shape(x, (None, 1, None), "input")
+    output, _ = attention(c, x, weights, bias, None, past, num_heads=num_heads)
+    c.require_shape(mask_index, (x.shape[0], None), "mask_index")
+    return output, past.blank()
+
+
+@rule("QAttention", domain=DOMAIN)
+def quantized_attention(
+    c: Context,
+    x: Tensor,
+    weights: Tensor,
+    bias: Tensor,
+    input_scale: Tensor,
+    weight_scale: Tensor,
+    mask_index: Tensor | None = None,
+    input_zero_point: Tensor | None = None,
+    weight_zero_point: Tensor | None = None,
+    past: Tensor | None = None,
+    *,
+    num_heads: int,
+) -> list[Tensor]:
+    outputs = attention(c, x, weights, bias, mask_index, past, num_heads=num_heads)
+    require_per_tensor(c, input_scale=input_scale, input_zero_point=input_zero_point)
+    require_per_tensor_or_channel(
+        c, weights.shape[1], weight_scale=weight_scale, weight_zero_point=weight_zero_point
+    )
+    return [output.with_dtype(bias.dtype) for output in outputs]
+
+
+@rule("PackedAttention", domain=DOMAIN)
+def packed_attention(
+    c: Context,
+    x: Tensor,
+    weights: Tensor,
+    bias: Tensor,
+    token_offset: Tensor,
+    offsets: Tensor,
+    attention_bias: Tensor | None = None,
+    *,
+    num_heads: int,
+    qkv_hidden_sizes: Sequence[int] = (),
+) -> Tensor:
+    tokens, width = c.require_shape(x, (None, None), "input")
+    hidden, value_hidden = _projections(c, width, weights, bias, qkv_hidden_sizes)
+    head_size(c, hidden, num_heads, "the queries")
+    require_packing(c, token_offset, offsets, attention_bias, num_heads)
+    return x.with_shape((tokens, value_hidden))
+
+
+@rule("LongformerAttention", domain=DOMAIN)
+def longformer_attention(
+    c: Context,
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor,
+    mask: Tensor,
+    global_weight: Tensor,
+    global_bias: Tensor,
+    is_global: Tensor,
+    *,
+    num_heads: int,
+    window: int,
+) -> Tensor:
+    batch, length, hidden = c.require_shape(x, (None, None, None), "input")
+    head_size(c, hidden, num_heads, "input")
+    c.require_attribute(window >= 1, f"a window of 1 or more, not {window}")
+    need = f"its sequence of {length} to be a multiple of {2 * window}, twice its window"
+    c.require(equal(length % (2 * window), 0), need, sizes=(length,))
+    for name, merged in {"weight": weight, "global_weight": global_weight}.items():
+        require_any_shape(c, merged, [(hidden, 3 * hidden), (3, hidden, hidden)], name)
+    c.require_shape(mask, (batch, length), "mask")
+    c.require_shape(is_global, (batch, length), "global")
+    return x.blank()
+
+
+@rule("DecoderAttention", domain=DOMAIN)
+def decoder_attention(
+    c: Context,
+    query: Tensor,
+    key: Tensor,
+    q_weight: Tensor,
+    kv_weight: Tensor,
+    bias: Tensor,
+    key_padding_mask: Tensor | None,
+    key_cache: Tensor | None,
+    value_cache: Tensor | None,
+    static_kv: Tensor,
+    use_past: Tensor,
+    has_layer_state: Tensor,
+    *,
+    num_heads: int,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Three inputs are flags that choose self or cross attention, and a cache or none."""
+    length, batch, hidden = c.require_shape(query, (None, None, None), "query")
+    keys = c.require_shape(key, (None, batch, hidden), "key")[0]
+    c.require_shape(q_weight, (hidden, hidden), "q_weight")
+    c.require_shape(kv_weight, (hidden, 2 * hidden), "kv_weight")
+    c.require_shape(bias, (3 * hidden,), "bias")
+    c.require_shape(key_padding_mask, (batch, None), "key_padding_mask")
+    head = head_size(c, hidden, num_heads, "query")
+    cached = cache_length(c, key_cache, value_cache, batch, num_heads, head)
+    cross, past, state = (
+        (flag.elements or [None])[0] for flag in (static_kv, use_past, has_layer_state)
+    )
+    if cross is None or past is None or state is None:
+        total = c.data_dependent()
+    else:
+        total = select(past & state, cached + select(cross, 0, length), select(cross, keys, length))
+    cache = query.with_shape((batch, num_heads, total, head))
+    return query.blank(), cache, cache
 
 
 def _projections(
@@ -71,12 +199,7 @@ def _require_mask(c: Context, mask: Tensor, batch: Dim, length: Dim, total: Dim)
         lengths = (batch, 2 * batch, 3 * batch + 2)
         require_one_of(c, mask.shape[0], lengths, "the length of mask_index")
     elif mask.rank == 2:
-        rows, columns = mask.shape
-        c.require(
-            (equal(rows, batch) & equal(columns, total))
-            | (equal(columns, 1) & (equal(rows, batch) | equal(rows, 1))),
-            f"mask_index, which is {mask}, to have shape [{batch}, {total}] or one column",
-        )
+        require_any_shape(c, mask, [(batch, total), (batch, 1), (1, 1)], "mask_index")
     elif mask.rank == 3:
         c.require_shape(mask, (batch, length, total), "mask_index")
     else:

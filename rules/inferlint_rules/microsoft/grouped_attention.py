@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Dim, Tensor, equal, maximum, rule
+from inferlint.rules import Context, Dim, Tensor, ceil_div, equal, maximum, rule
+from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._attention import (
     cache_length,
     head_size,
+    require_rotary_caches,
     require_score_bias,
-    require_together,
 )
-
-DOMAIN = "com.microsoft"
+from inferlint_rules.microsoft._checks import require_together, sequence_count
 
 
 @rule("GroupQueryAttention", domain=DOMAIN)
@@ -69,7 +69,7 @@ def group_query_attention(
             sizes=(batch, length),
         )
     c.require_shape(query_seqlens, (batch,), "query_seqlens")
-    _require_rotary_caches(c, cos_cache, sin_cache, head, total)
+    _require_positions(c, cos_cache, sin_cache, head, total)
     require_score_bias(c, attention_bias, batch, num_heads, length, None)
     c.require_shape(head_sink, (num_heads,), "head_sink")
     require_together(c, q_norm_weight, k_norm_weight, "q_norm_weight and k_norm_weight")
@@ -79,6 +79,72 @@ def group_query_attention(
     present = (past_key or query).with_shape((batch, kv_num_heads, capacity, stored))
     scores = query.with_shape((batch, num_heads, length, total))
     return query.with_shape((batch, length, num_heads * head)), present, present, scores
+
+
+@rule("SparseAttention", domain=DOMAIN)
+def sparse_attention(
+    c: Context,
+    query: Tensor,
+    key: Tensor | None,
+    value: Tensor | None,
+    past_key: Tensor,
+    past_value: Tensor,
+    block_row_indices: Tensor,
+    block_col_indices: Tensor,
+    total_sequence_length: Tensor,
+    key_lengths: Tensor,
+    cos_cache: Tensor | None = None,
+    sin_cache: Tensor | None = None,
+    *,
+    num_heads: int,
+    kv_num_heads: int,
+) -> tuple[Tensor, Tensor, Tensor]:
+    batch, length, _ = c.require_shape(query, (None, None, None), "query")
+    head = _grouped_head_size(c, query, key, value, num_heads, kv_num_heads)
+    c.require_shape(key, (batch, length, None), "key")
+    capacity = cache_length(c, past_key, past_value, batch, kv_num_heads, head)
+    layouts, _ = c.require_shape(block_row_indices, (None, None), "block_row_indices")
+    c.require_shape(block_col_indices, (layouts, None), "block_col_indices")
+    c.require_shape(key_lengths, (batch,), "key_total_sequence_lengths")
+    total = c.element(total_sequence_length, "total_sequence_length")
+    need = f"its total length {total} to fit a cache of {capacity}"
+    c.require(total <= capacity, need, sizes=(total, capacity))
+    _require_positions(c, cos_cache, sin_cache, head, total)
+    return query.with_shape((batch, length, num_heads * head)), past_key.blank(), past_value.blank()
+
+
+@rule("PagedAttention", domain=DOMAIN)
+def paged_attention(
+    c: Context,
+    query: Tensor,
+    key: Tensor | None,
+    value: Tensor | None,
+    key_cache: Tensor,
+    value_cache: Tensor | None,
+    offsets: Tensor,
+    past_seqlens: Tensor,
+    block_table: Tensor,
+    *,
+    num_heads: int,
+    kv_num_heads: int,
+    kv_cache_layout: str = "SEPARATE",
+    v_head_size: int = 0,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """In the latent layout, the values are the leading channels of the keys."""
+    latent = (
+        c.require_choice(kv_cache_layout, ("SEPARATE", "LATENT"), "kv_cache_layout") == "LATENT"
+    )
+    tokens, _ = c.require_shape(query, (None, None), "query")
+    head = _grouped_head_size(c, query, key, key if latent else value, num_heads, kv_num_heads)
+    c.require_shape(key, (tokens, None), "key")
+    stored = ceil_div(head, 2) if key_cache.dtype == "uint8" else head
+    pages = c.require_shape(key_cache, (None, None, kv_num_heads, stored), "key_cache")
+    c.require_shape(value_cache, pages, "value_cache")
+    batch = sequence_count(c, offsets, "cumulative_sequence_length")
+    c.require_shape(past_seqlens, (batch,), "past_seqlens")
+    c.require_shape(block_table, (batch, None), "block_table")
+    output = query.with_shape((tokens, num_heads * (v_head_size or head)))
+    return output, key_cache.blank(), key_cache.blank()
 
 
 def _grouped_head_size(
@@ -98,14 +164,11 @@ def _grouped_head_size(
     return head
 
 
-def _require_rotary_caches(
+def _require_positions(
     c: Context, cos: Tensor | None, sin: Tensor | None, head: Dim, total: Dim
 ) -> None:
     require_together(c, cos, sin, "cos_cache and sin_cache")
     if cos is not None:
-        shape = c.require_shape(cos, (None, None), "cos_cache")
-        rows, half = c.require_shape(sin, shape, "sin_cache")
+        rows, _ = require_rotary_caches(c, cos, sin, head)
         need = f"its total length {total} to fit the {rows} rows of cos_cache"
         c.require(total <= rows, need, sizes=(total, rows))
-        need = f"the {half} columns of cos_cache to be at most half its head size {head}"
-        c.require(2 * half <= head, need, sizes=(half, head))

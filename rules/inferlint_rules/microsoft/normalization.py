@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Tensor, rule
-from inferlint_rules.families.layout import require_indices
-from inferlint_rules.microsoft._attention import require_one_of, require_together
-
-DOMAIN = "com.microsoft"
+from inferlint.rules import Context, Tensor, equal, rule
+from inferlint_rules.families.normalization import require_groups, require_per_channel
+from inferlint_rules.microsoft import DOMAIN
+from inferlint_rules.microsoft._channels import in_layout
+from inferlint_rules.microsoft._checks import last_axis, require_any_shape, require_one_of
 
 
 @rule("SkipLayerNormalization", domain=DOMAIN)
@@ -23,8 +23,7 @@ def skip_layer_normalization(
     if skip.rank == 3:
         require_one_of(c, skip.shape[0], (x.shape[0], 1), "axis 0 of skip")
     c.require_shape(skip, (*skip.shape[:-2], *x.shape[-2:]), "skip")
-    for name, weight in {"gamma": gamma, "beta": beta, "bias": bias}.items():
-        c.require_shape(weight, x.shape[-1:], name)
+    require_per_channel(c, x.shape[-1], gamma=gamma, beta=beta, bias=bias)
     statistic = Tensor("float32", (*x.shape[:-1], 1))
     return x.blank(), statistic, statistic, x.blank()
 
@@ -36,35 +35,32 @@ def skip_rms_normalization(
     return skip_layer_normalization(c, x, skip, gamma, None, bias)
 
 
-@rule("EmbedLayerNormalization", domain=DOMAIN)
-def embed_layer_normalization(
+@rule("GroupNorm", "SkipGroupNorm", domain=DOMAIN)
+def group_norm(
     c: Context,
-    input_ids: Tensor,
-    segment_ids: Tensor | None,
-    words: Tensor,
-    positions: Tensor,
-    segments: Tensor | None,
+    x: Tensor,
     gamma: Tensor,
     beta: Tensor,
-    mask: Tensor | None = None,
-    position_ids: Tensor | None = None,
-) -> tuple[Tensor, ...]:
-    batch, length = c.require_shape(input_ids, (None, None), "input_ids")
-    vocabulary, hidden = c.require_shape(words, (None, None), "word_embedding")
-    rows, _ = c.require_shape(positions, (None, hidden), "position_embedding")
-    require_together(c, segment_ids, segments, "segment_ids and segment_embedding")
-    c.require_shape(segment_ids, (batch, length), "segment_ids")
-    c.require_shape(segments, (None, hidden), "segment_embedding")
-    c.require_shape(gamma, (hidden,), "gamma")
-    c.require_shape(beta, (hidden,), "beta")
-    c.require_shape(mask, (batch, length), "mask")
-    require_indices(c, input_ids, vocabulary, negative=False)
-    if position_ids is None:
-        need = f"its sequence of {length} to fit the {rows} rows of position_embedding"
-        c.require(length <= rows, need, sizes=(length, rows))
-    else:
-        given, _ = c.require_shape(position_ids, (None, length), "position_ids")
-        require_one_of(c, given, (batch, 1), "axis 0 of position_ids")
-        require_indices(c, position_ids, rows, negative=False)
-    output = words.with_shape((batch, length, hidden))
-    return output, Tensor("int32", (batch,)), output
+    skip: Tensor | None = None,
+    bias: Tensor | None = None,
+    *,
+    groups: int,
+    channels_last: int = 1,
+) -> tuple[Tensor, Tensor]:
+    c.require_rank(x, 4, "X")
+    batch, channels = x.shape[0], x.shape[3 if channels_last else 1]
+    require_groups(c, channels, groups)
+    require_per_channel(c, channels, gamma=gamma, beta=beta, bias=bias)
+    shared = in_layout((batch, channels, 1, 1), channels_last)
+    require_any_shape(c, skip, [x.shape, shared, (batch, channels)], "skip")
+    return x.blank(), x.blank()
+
+
+@rule("GatedRMSNorm", domain=DOMAIN)
+def gated_rms_norm(c: Context, x: Tensor, scale: Tensor, gate: Tensor) -> Tensor:
+    width, (group,) = last_axis(c, x, "X"), c.require_shape(scale, (None,), "scale")
+    c.require(group >= 1, "a scale that is not empty")
+    need = f"the last axis of X, {width}, to be a multiple of the length of scale, {group}"
+    c.require(equal(width % group, 0), need, sizes=(width, group))
+    c.require_shape(gate, x.shape, "gate")
+    return x.blank()

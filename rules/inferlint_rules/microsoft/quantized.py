@@ -1,0 +1,92 @@
+"""Quantization, and the quantized forms of elementwise operators, reductions and Concat."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from inferlint.rules import Context, Tensor, rule
+from inferlint_rules.families.broadcast import elementwise
+from inferlint_rules.families.layout import concatenated
+from inferlint_rules.families.reduce import reduced
+from inferlint_rules.microsoft import DOMAIN
+from inferlint_rules.microsoft._checks import require_scalars
+from inferlint_rules.onnx import quantization
+
+rule("QuantizeLinear", domain=DOMAIN)(quantization.quantize_linear)
+rule("DequantizeLinear", domain=DOMAIN)(quantization.dequantize_linear)
+
+
+@rule("QLinearLeakyRelu", "QLinearSigmoid", domain=DOMAIN)
+def quantized_unary(c: Context, x: Tensor, *parameters: Tensor | None) -> Tensor:
+    require_scalars(c, parameters)
+    return x.blank()
+
+
+@rule("QLinearSoftmax", domain=DOMAIN)
+def quantized_softmax(c: Context, x: Tensor, *parameters: Tensor | None, axis: int = -1) -> Tensor:
+    c.axis(axis, x.rank)
+    return quantized_unary(c, x, *parameters)
+
+
+@rule("QLinearAdd", "QLinearMul", domain=DOMAIN)
+def quantized_binary(
+    c: Context,
+    a: Tensor,
+    a_scale: Tensor,
+    a_zero_point: Tensor | None,
+    b: Tensor,
+    *parameters: Tensor | None,
+) -> Tensor:
+    require_scalars(c, (a_scale, a_zero_point, *parameters))
+    return elementwise(c, (a, b))
+
+
+@rule("MulInteger", domain=DOMAIN)
+def mul_integer(
+    c: Context,
+    a: Tensor,
+    a_zero_point: Tensor | None,
+    b: Tensor,
+    b_zero_point: Tensor | None = None,
+) -> Tensor:
+    require_scalars(c, (a_zero_point, b_zero_point))
+    return elementwise(c, (a, b), dtype="int32")
+
+
+@rule("QLinearWhere", domain=DOMAIN)
+def quantized_where(
+    c: Context,
+    condition: Tensor,
+    x: Tensor,
+    x_scale: Tensor,
+    x_zero_point: Tensor,
+    y: Tensor,
+    *parameters: Tensor,
+) -> Tensor:
+    require_scalars(c, (x_scale, x_zero_point, *parameters))
+    return elementwise(c, (condition, x, y), dtype=x.dtype)
+
+
+@rule("QLinearConcat", domain=DOMAIN)
+def quantized_concat(
+    c: Context, y_scale: Tensor, y_zero_point: Tensor, *parts: Tensor, axis: int
+) -> Tensor:
+    c.require_attribute(len(parts) % 3 == 0, "a scale and a zero point after each tensor")
+    require_scalars(c, (y_scale, y_zero_point, *parts[1::3], *parts[2::3]))
+    for index, x in enumerate(parts[::3]):
+        c.require_dtype(x, y_zero_point.dtype, f"tensor {index}, like Y_zero_point,")
+    return concatenated(c, parts[::3], axis).blank()
+
+
+@rule("QLinearReduceMean", domain=DOMAIN)
+def quantized_reduce_mean(
+    c: Context, data: Tensor, *parameters: Tensor | None, axes: Sequence[int], keepdims: int
+) -> Tensor:
+    require_scalars(c, parameters)
+    return reduced(c, data, axes or None, keepdims=keepdims)
+
+
+@rule("ReduceSumInteger", domain=DOMAIN)
+def reduce_sum_integer(c: Context, data: Tensor, *, axes: Sequence[int], keepdims: int) -> Tensor:
+    total = reduced(c, data, axes or None, keepdims=keepdims)
+    return total.with_dtype("uint32" if data.dtype == "uint8" else "int32")

@@ -1,0 +1,255 @@
+"""Matrix products with quantized operands."""
+
+from __future__ import annotations
+
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+from inferlint.rules import Context, Shape, Tensor, ceil_div, rule
+from inferlint_rules.families.broadcast import require_broadcasts_to
+from inferlint_rules.families.matmul import gemm_shape, matmul_shape
+from inferlint_rules.families.quantization import require_per_tensor, require_per_tensor_or_channel
+from inferlint_rules.microsoft import DOMAIN
+from inferlint_rules.microsoft._checks import last_axis, require_any_shape
+
+
+class Blocks(NamedTuple):
+    """A matrix of weights whose rows are packed in blocks, each with a scale."""
+
+    rows: int
+    depth: int
+    size: int
+    bits: int
+
+    @classmethod
+    def of(cls, c: Context, rows: int, depth: int, size: int, bits: int) -> Blocks:
+        c.require_attribute(min(rows, depth) >= 1, f"sizes of 1 or more, not {rows} by {depth}")
+        c.require_attribute(
+            size >= 16 and size.bit_count() == 1,
+            f"a block_size that is a power of 2 from 16 up, not {size}",
+        )
+        return cls(rows, depth, size, bits)
+
+    def product(self, c: Context, a: Tensor, bias: Tensor | None) -> Tensor:
+        """`a` times the transposed matrix."""
+        c.require_equal(last_axis(c, a, "A"), self.depth, "the last axis of A")
+        c.require_shape(bias, (self.rows,), "the bias")
+        return a.with_shape((*a.shape[:-1], self.rows))
+
+    def require_parts(
+        self, c: Context, b: Tensor, scales: Tensor, zero_points: Tensor | None = None
+    ) -> None:
+        """Weights that are empty stand for a product that is left out."""
+        count = ceil_div(self.depth, self.size)
+        if b.ranked and c.decide(b.size >= 1):
+            c.require_shape(b, (self.rows, count, self.size * self.bits // 8), "the weights")
+            require_any_shape(c, scales, [(self.rows, count), (self.rows * count,)], "the scales")
+            if zero_points is not None:
+                width = ceil_div(count * self.bits, 8) if zero_points.dtype == "uint8" else count
+                require_any_shape(
+                    c, zero_points, [(self.rows, width), (self.rows * width,)], "zero_points"
+                )
+
+
+@rule("MatMulNBits", domain=DOMAIN)
+def matmul_nbits(
+    c: Context,
+    a: Tensor,
+    b: Tensor,
+    scales: Tensor,
+    zero_points: Tensor | None = None,
+    g_idx: Tensor | None = None,
+    bias: Tensor | None = None,
+    *,
+    K: int,
+    N: int,
+    block_size: int,
+    bits: int = 4,
+    weight_prepacked: int = 0,
+) -> Tensor:
+    blocks = Blocks.of(c, N, K, block_size, bits)
+    if not weight_prepacked:
+        blocks.require_parts(c, b, scales, zero_points)
+    return blocks.product(c, a, bias)
+
+
+@rule("MatMulNBitsMlp", domain=DOMAIN)
+def matmul_nbits_mlp(
+    c: Context,
+    a: Tensor,
+    skip: Tensor | None,
+    norm_scale: Tensor | None,
+    *projections: Tensor | None,
+    K: int,
+    N: int,
+    block_size: int,
+    bits: int = 4,
+) -> tuple[Tensor, Tensor]:
+    layers = [Blocks.of(c, N, K, block_size, bits)] * 2
+    return _projected(c, a, skip, norm_scale, layers, projections)[0], a.blank()
+
+
+@rule("MatMulNBitsQkv", domain=DOMAIN)
+def matmul_nbits_qkv(
+    c: Context,
+    a: Tensor,
+    skip: Tensor | None,
+    norm_scale: Tensor,
+    *projections: Tensor | None,
+    K: int,
+    Nq: int,
+    Nkv: int,
+    block_size: int,
+    bits: int = 4,
+) -> list[Tensor]:
+    layers = [Blocks.of(c, rows, K, block_size, bits) for rows in (Nq, Nkv, Nkv)]
+    return [*_projected(c, a, skip, norm_scale, layers, projections), a.blank()]
+
+
+def _projected(
+    c: Context,
+    a: Tensor,
+    skip: Tensor | None,
+    norm_scale: Tensor | None,
+    layers: list[Blocks],
+    parts: tuple[Any, ...],
+) -> list[Tensor]:
+    """A normalized sum, through several layers. `parts` has their weights, scales and biases."""
+    c.require_shape(skip, a.shape, "skip")
+    c.require_shape(norm_scale, a.shape[-1:], "norm_scale")
+    outputs = []
+    for layer, b, scales, bias in zip_longest(layers, parts[::3], parts[1::3], parts[2::3]):
+        layer.require_parts(c, b, scales)
+        outputs.append(layer.product(c, a, bias))
+    return outputs
+
+
+@rule("MatMulBnb4", domain=DOMAIN)
+def matmul_bnb4(
+    c: Context,
+    a: Tensor,
+    b: Tensor,
+    absmax: Tensor,
+    *,
+    K: int,
+    N: int,
+    block_size: int,
+    transB: int = 1,
+) -> Tensor:
+    blocks = Blocks.of(c, *((N, K) if transB else (K, N)), block_size, 4)
+    for name, part, least in (
+        ("B", b, ceil_div(N * K, 2)),
+        ("absmax", absmax, ceil_div(N * K, block_size)),
+    ):
+        c.require(part.size >= least, f"{least} elements in {name}, which is {part}")
+    return blocks.product(c, a, None)
+
+
+@rule("MatMulFpQ4", domain=DOMAIN)
+def matmul_fp_q4(c: Context, a: Tensor, b: Tensor, b_shape: Tensor) -> Tensor:
+    c.require_rank(b, 1, "B")
+    c.require_shape(b_shape, (2,), "B_shape")
+    return a.with_shape(matmul_shape(c, a, b.with_shape(c.elements(b_shape))))
+
+
+@rule("MatMulBlockQuantizedFp4Weight", domain=DOMAIN)
+def matmul_fp4(
+    c: Context,
+    a: Tensor,
+    b: Tensor,
+    scales: Tensor,
+    global_scale: Tensor,
+    input_scale: Tensor | None = None,
+    bias: Tensor | None = None,
+    *,
+    block_size: int = 16,
+) -> Tensor:
+    rows, pairs = c.require_shape(b, (None, None), "B")
+    return matmul_fp8(
+        c, a, b.with_shape((rows, 2 * pairs)), scales, None, bias, block_size=block_size
+    )
+
+
+@rule("MatMulBlockQuantizedFp8Weight", domain=DOMAIN)
+def matmul_fp8(
+    c: Context,
+    a: Tensor,
+    b: Tensor,
+    scales: Tensor,
+    a_scale: Tensor | None = None,
+    bias: Tensor | None = None,
+    *,
+    block_size: int = 128,
+) -> Tensor:
+    c.require_attribute(block_size >= 1, f"a block_size of 1 or more, not {block_size}")
+    rows, depth = c.require_shape(b, (None, None), "B")
+    c.require_shape(scales, (rows, ceil_div(depth, block_size)), "the scales")
+    c.require_shape(bias, (rows,), "the bias")
+    return a.with_shape(matmul_shape(c, a, b.with_shape((depth, rows))))
+
+
+@rule("MatMulInteger16", domain=DOMAIN)
+def matmul_integer16(c: Context, a: Tensor, b: Tensor) -> Tensor:
+    return Tensor("uint32" if a.dtype == b.dtype == "uint16" else "int32", matmul_shape(c, a, b))
+
+
+@rule("MatMulIntegerToFloat", domain=DOMAIN)
+def matmul_integer_to_float(
+    c: Context,
+    a: Tensor,
+    b: Tensor,
+    a_scale: Tensor,
+    b_scale: Tensor,
+    a_zero_point: Tensor | None = None,
+    b_zero_point: Tensor | None = None,
+    bias: Tensor | None = None,
+) -> Tensor:
+    shape = _dequantized_product(c, a, b, b_scale, b_zero_point, bias)
+    return a_scale.with_shape(shape)
+
+
+@rule("DynamicQuantizeMatMul", domain=DOMAIN)
+def dynamic_quantize_matmul(
+    c: Context,
+    a: Tensor,
+    b: Tensor,
+    b_scale: Tensor,
+    b_zero_point: Tensor | None = None,
+    bias: Tensor | None = None,
+) -> Tensor:
+    return a.with_shape(_dequantized_product(c, a, b, b_scale, b_zero_point, bias))
+
+
+def _dequantized_product(
+    c: Context, a: Tensor, b: Tensor, scale: Tensor, zero_point: Tensor | None, bias: Tensor | None
+) -> Shape:
+    shape = matmul_shape(c, a, b)
+    columns = b.shape[-1] if b.rank > 1 else 1
+    require_broadcasts_to(c, scale, shape or (1,), "b_scale")
+    require_broadcasts_to(c, zero_point, b.shape, "b_zero_point")
+    if bias is not None:
+        c.require_equal(bias.size, columns, "the length of the bias")
+    return shape
+
+
+@rule("QGemm", domain=DOMAIN)
+def quantized_gemm(
+    c: Context,
+    a: Tensor,
+    a_scale: Tensor,
+    a_zero_point: Tensor,
+    b: Tensor,
+    b_scale: Tensor,
+    b_zero_point: Tensor,
+    bias: Tensor | None = None,
+    y_scale: Tensor | None = None,
+    y_zero_point: Tensor | None = None,
+    *,
+    transA: int = 0,
+    transB: int = 0,
+) -> Tensor:
+    shape = gemm_shape(c, a, b, bias, trans_a=transA, trans_b=transB)
+    require_per_tensor(c, a_scale=a_scale, a_zero_point=a_zero_point)
+    require_per_tensor_or_channel(c, shape[1], b_scale=b_scale, b_zero_point=b_zero_point)
+    require_per_tensor(c, y_scale=y_scale, y_zero_point=y_zero_point)
+    return Tensor(y_zero_point.dtype if y_zero_point else "float32", shape)
