@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.dims import Facts
-from inferlint.engine.state import Requirement, Site
+from inferlint.engine.state import Requirement, Scope, Site
 from inferlint.explain.places import Spot
 from inferlint.explain.probe import symbols_in
 from inferlint.explain.trace import MAX_PROBES, Tracer
@@ -28,23 +28,27 @@ def earlier_needs(tracer: Tracer, site: Site, spots: Sequence[Spot]) -> list[str
     if needs and not tracer.prober.given(site, Facts()).errors:
         alone = [need for need in needs if _suffices(tracer, site, need)]
         blamed += alone[:1] or needs[-MAX_NOTES:]
-    notes = (f"{n.condition} here, because {n.site.node.label} needs {n.need}" for n in blamed)
-    return list(dict.fromkeys(notes))[:MAX_NOTES]
+    return list(dict.fromkeys(map(because, blamed)))[:MAX_NOTES]
+
+
+def because(need: Requirement) -> str:
+    return f"{need.condition}, because {need.site.node.label} needs {need.need}"
+
+
+def needs_of(scope: Scope, names: set[str]) -> list[Requirement]:
+    """What the nodes need of some symbols, in the order met."""
+    return [
+        need
+        for need in (scope.requirements if names else ())
+        if any(symbol.name in names for symbol in need.condition.symbols)
+    ]
 
 
 def _needs(site: Site, names: set[str]) -> list[Requirement]:
     """What the nodes before this one need of some symbols."""
-    if not names:
-        return []
     scopes = {outer.frame.scope: None for outer in reversed([site, *site.enclosing()])}
     position = _position(site)
-    return [
-        need
-        for scope in scopes
-        for need in scope.requirements
-        if any(symbol.name in names for symbol in need.condition.symbols)
-        and _position(need.site) < position
-    ]
+    return [n for scope in scopes for n in needs_of(scope, names) if _position(n.site) < position]
 
 
 def _position(site: Site) -> list[int]:

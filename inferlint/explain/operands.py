@@ -8,7 +8,7 @@ from inferlint.engine.analysis import Analysis
 from inferlint.engine.calls import role
 from inferlint.engine.state import Finding, Site
 from inferlint.explain.earlier import earlier_needs
-from inferlint.explain.origins import dtype_origin, in_conflict, size_origins
+from inferlint.explain.origins import dtype_origin, in_conflict, shape_origin, size_origins
 from inferlint.explain.places import Place, Spot, listed
 from inferlint.explain.trace import Tracer
 from inferlint.ir.dtypes import is_integer
@@ -41,7 +41,7 @@ class Operands:
             if finding.code == "dtype-mismatch":
                 return dtype_origin(self._tracer, place)
             if not spots and finding.code == "shape-mismatch":
-                return place.node and f"from {place.node.label}"
+                return shape_origin(self._tracer, place)
             return size_origins(self._tracer, by_place.get(place, []), settled=settled)
 
         operands = tuple(

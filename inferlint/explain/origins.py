@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
 from inferlint.dims import Dim, Expr, cancel
 from inferlint.engine.state import Finding, Site
@@ -64,10 +63,12 @@ def _is_part(part: Dim, whole: Dim, *, either_way: bool = False) -> bool:
 
 def size_origins(tracer: Tracer, spots: Sequence[Spot], *, settled: bool) -> str | None:
     """`48 from weight query.weight, axis 1`, for each of the sizes of one operand."""
-    phrases = (
-        f"{spot.size if settled else spot.computed} {_derivation(tracer, spot)}" for spot in spots
-    )
-    return "; ".join(islice(_distinct(phrases), MAX_NAMED)) or None
+    sizes: dict[str, dict[str, None]] = {}
+    for spot in spots:
+        size = spot.size if settled else spot.computed
+        sizes.setdefault(_derivation(tracer, spot), {})[str(size)] = None
+    phrases = [f"{' and '.join(alike)} {derivation}" for derivation, alike in sizes.items()]
+    return "; ".join(phrases[:MAX_NAMED]) or None
 
 
 def _derivation(tracer: Tracer, spot: Spot) -> str:
@@ -78,18 +79,23 @@ def _derivation(tracer: Tracer, spot: Spot) -> str:
     axes = tracer.analysis.inputs.axes
     symbols = sorted({symbol.name for symbol in symbols_in(start.size)} & axes.keys())
     sources = [_axis(f"input {axes[name][0]}", axes[name][1]) for name in symbols]
-    sources = sources or list(
-        islice(_distinct(_spot(tracer, root) for root in tracer.roots(start)), MAX_NAMED)
-    )
+    if not sources:
+        roots = sorted(tracer.roots(start), key=lambda root: root.part != "axis")
+        sources = list(dict.fromkeys(_spot(tracer, root) for root in roots))
     out_of = f" from {' and '.join(sources[:MAX_NAMED])}" if sources else ""
     return f"computed by {start.place.node.label}{out_of}{moved}"
 
 
 def dtype_origin(tracer: Tracer, place: Place) -> str:
-    return f"{place.computed.type_name} from {source_name(tracer, tracer.typed_by(place))}"
+    return f"{place.computed.type_name} from {_source_name(tracer, tracer.typed_by(place))}"
 
 
-def source_name(tracer: Tracer, place: Place) -> str:
+def shape_origin(tracer: Tracer, place: Place) -> str | None:
+    first = tracer.shaped_by(place)
+    return f"shape from {_source_name(tracer, first)}" if first.node or first != place else None
+
+
+def _source_name(tracer: Tracer, place: Place) -> str:
     """The node that gives a value, or what kind of value it is if none does."""
     if place.node:
         return place.node.label
@@ -109,16 +115,8 @@ def kind_of(place: Place) -> str:
 def _spot(tracer: Tracer, spot: Spot) -> str:
     node = spot.place.node
     stored = spot.part == "axis" and not (node and node.inputs)
-    return _axis(source_name(tracer, spot.place), spot.position if stored else None)
+    return _axis(_source_name(tracer, spot.place), spot.position if stored else None)
 
 
 def _axis(name: str, axis: int | None) -> str:
     return name if axis is None else f"{name}, axis {axis}"
-
-
-def _distinct(phrases: Iterable[str]) -> Iterable[str]:
-    seen = set()
-    for phrase in phrases:
-        if phrase not in seen:
-            seen.add(phrase)
-            yield phrase

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from inferlint import signatures
@@ -12,6 +12,7 @@ from inferlint.engine.state import Site
 from inferlint.explain.places import Bodies, Place, Spot, inputs_of, listed, tensor_in
 from inferlint.explain.probe import Effect, Prober, symbols_in
 from inferlint.ir.graph import Node
+from inferlint.ir.values import Value
 
 MAX_PROBES = 24
 """How many of a node's sizes are put to its rule. A Concat may have thousands."""
@@ -34,6 +35,7 @@ class Tracer:
         self._choices: dict[Hashable, Sequence[int]] = {}
         self._origins: dict[Spot, Origin] = {}
         self._typed: dict[Place, Place] = {}
+        self._shaped: dict[Place, Place] = {}
 
     # Sizes
 
@@ -107,15 +109,27 @@ class Tracer:
 
     def typed_by(self, place: Place) -> Place:
         """The first value that has the dtype of this one and hands it on."""
-        chain = []
-        while place not in self._typed:
+        return self._first(place, _type_sources, lambda value: value.type_name, self._typed)
+
+    def shaped_by(self, place: Place) -> Place:
+        """The first value that has the whole shape of this one and hands it on."""
+        return self._first(place, _shape_sources, _shape, self._shaped)
+
+    def _first(
+        self,
+        place: Place,
+        sources: Callable[[Place], list[Place]],
+        aspect: Callable[[Value], object],
+        known: dict[Place, Place],
+    ) -> Place:
+        chain, wanted = [], aspect(place.computed)
+        while place not in known:
             chain.append(place)
-            self._typed[place] = place
-            dtype = place.computed.type_name
-            sources = self._bodies.across(place) or _type_sources(place)
-            place = next((p for p in sources if p.computed.type_name == dtype), place)
-        self._typed.update(dict.fromkeys(chain, self._typed[place]))
-        return self._typed[place]
+            known[place] = place
+            earlier = self._bodies.across(place) or sources(place)
+            place = next((p for p in earlier if aspect(p.computed) == wanted), place)
+        known.update(dict.fromkeys(chain, known[place]))
+        return known[place]
 
     def losses(self, place: Place) -> list[Place]:
         """From the first value that was not inferred to this one, which is not for that reason."""
@@ -145,6 +159,16 @@ def _type_sources(place: Place) -> list[Place]:
         for name, parameter in zip(node.inputs, parameters, strict=True)
         if place.frame[name] and parameter and parameter.type == output.type
     ]
+
+
+def _shape_sources(place: Place) -> list[Place]:
+    """The first input, which is the data where the others are indices or parameters."""
+    return inputs_of(Site(place.frame, place.node))[:1] if place.node else []
+
+
+def _shape(value: Value) -> object:
+    tensor = tensor_in(value)
+    return tensor and tensor.shape
 
 
 def _summary(place: Place) -> Hashable:

@@ -1,0 +1,35 @@
+"""`inferlint annotate`."""
+
+from pathlib import Path
+
+import click
+
+from inferlint.annotate import files
+from inferlint.annotate.declare import declare
+from inferlint.cli.options import FINDINGS, PATH, Options, model_options
+from inferlint.render import counted, printable
+
+
+@click.command("annotate")
+@click.argument("model", type=PATH)
+@click.option("-o", "--output", type=PATH, required=True, help="The model to write; may be MODEL.")
+@click.option("--fix", is_flag=True, help="Also replace the declarations that are false.")
+@model_options
+def command(model: Path, output: Path, fix: bool, options: Options) -> None:
+    """Write the inferred shapes into a copy of an ONNX model."""
+    if options.flags.assume:
+        raise click.UsageError("a model cannot declare --assume; fix a size with --dim")
+    (job,) = options.jobs(model)
+    proto = files.load(model)
+    report = job._replace(settings=job.settings._replace(assume=(), target=None)).run()
+    tally = declare(proto, report._analysis, fix=fix)
+    lines = [f"Copied the weights to {copy}." for copy in files.save(proto, model, output)]
+    fixed = f", and fixed {counted(tally['fixed'], 'declaration')}" if tally["fixed"] else ""
+    lines.append(f"Wrote {output} with the types of {counted(tally['declared'], 'value')}{fixed}.")
+    if tally["false"]:
+        lines.append(f"Left {counted(tally['false'], 'false declaration')}; --fix replaces them.")
+    if tally["unknown"]:
+        lines.append(f"Could not infer {counted(tally['unknown'], 'value')}; `check` says why.")
+    click.echo("\n".join(map(printable, lines)))
+    if tally["false"] or tally["unknown"]:
+        raise SystemExit(FINDINGS)
