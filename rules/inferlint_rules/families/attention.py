@@ -32,7 +32,7 @@ def split_heads(c: Context, x: Tensor, heads: int, name: str) -> Heads:
     """Read `[batch, heads, length, width]`, or `[batch, length, heads * width]` given `heads`."""
     c.require_rank(x, (3, 4), name)
     if x.rank == 4:
-        return Heads(*x.shape)
+        return Heads(*c.require_shape(x, (None, heads or None, None, None), name))
     batch, length, hidden = x.shape
     return Heads(batch, heads, length, head_width(c, hidden, heads, name))
 

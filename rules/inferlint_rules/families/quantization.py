@@ -30,17 +30,17 @@ def require_granularity(
     c.require_attribute(block_size >= 0, f"a block_size of 0 or more, not {block_size}")
     if not (x.ranked and scale.ranked):
         return
-    if scale.rank <= 1 and scale.size == 1:
-        require_per_tensor(c, **{"the zero point": zero_point})
-        return
-    if block_size:
+    if block_size and scale.rank:
         axis = c.axis(axis, x.rank)
         blocks = replaced(x.shape, {axis: ceil_div(x.shape[axis], block_size)})
-        c.require_shape(scale, blocks, "the scale")
-    else:
-        channels = x.shape[c.axis(axis, x.rank)] if -x.rank <= axis < x.rank else 1
-        require_per_tensor_or_channel(c, channels, **{"the scale": scale})
-    c.require_shape(zero_point, scale.shape, "the zero point")
+        c.require_shape(zero_point, c.require_shape(scale, blocks, "the scale"), "the zero point")
+        return
+    per_axis = c.decide(equal(scale.size, 1)) is False or -x.rank <= axis < x.rank
+    channels = x.shape[c.axis(axis, x.rank)] if per_axis else 1
+    require_per_tensor_or_channel(c, channels, **{"the scale": scale})
+    if zero_point is not None and zero_point.ranked:
+        c.require_rank(zero_point, (0, 1), "the zero point")
+        c.require_equal(zero_point.size, scale.size, "the length of the zero point")
 
 
 def require_per_line(c: Context, matrix: Tensor, axis: int, **parameters: Tensor | None) -> None:

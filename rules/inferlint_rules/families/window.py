@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from inferlint.rules import Context, Dim, Shape, Tensor, ceil_div, equal, minimum
+from inferlint.rules import Context, Dim, Shape, Tensor, ceil_div, equal, maximum, minimum, unequal
 
 _AUTO_PADS = ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER")
 
@@ -17,7 +17,25 @@ class Axis(NamedTuple):
     """The kernel's size, with its dilation."""
     stride: int
     before: int
-    after: int
+    after: Dim
+
+    def room(self, size: Dim) -> Dim:
+        """How far the window can move within an axis and its padding."""
+        return size + self.before + self.after - self.extent
+
+    def cover(self, places: Dim) -> Dim:
+        """The size, padding included, that so many places of the window cover."""
+        return (places - 1) * self.stride + self.extent
+
+    def places_rounded_up(self, size: Dim) -> Dim:
+        """The last place may overhang the end, but is dropped if it would start in the padding."""
+        reach = minimum(self.room(size) + self.stride, size + self.before)
+        return ceil_div(reach, self.stride)
+
+    def require_fit(self, c: Context, size: Dim, *, overhang: int = 0) -> None:
+        padded = size + self.before + self.after
+        need = f"its window of {self.extent} to fit a padded size of {padded}"
+        c.require(self.room(size) >= -overhang, need, sizes=(self.extent, size))
 
 
 class Window(NamedTuple):
@@ -50,8 +68,13 @@ class Window(NamedTuple):
         for i, size in enumerate(self.kernel):
             yield Axis(dilations[i] * (size - 1) + 1, strides[i], pads[i], pads[rank + i])
 
+    def over(self, c: Context, w: Tensor) -> Window:
+        """With the kernel of channels-first weights, which must match its own if it has one."""
+        kernel = self.kernel or [None] * (w.rank - 2)
+        return self._replace(kernel=c.require_shape(w, (None, None, *kernel), "W")[2:])
+
     def slide(self, c: Context, sizes: Sequence[Dim]) -> Shape:
-        """How many places the window takes along each spatial axis."""
+        """How many places the window takes along each spatial axis. It must take one or more."""
         axes = zip(sizes, self.axes(c, len(sizes)), strict=True)
         return tuple(self._places(c, size, axis) for size, axis in axes)
 
@@ -62,28 +85,20 @@ class Window(NamedTuple):
         axes = zip(sizes, self.axes(c, len(sizes)), extra or [0] * len(sizes), strict=True)
         return tuple(self._covered(c, *each) for each in axes)
 
-    def over(self, c: Context, w: Tensor) -> Window:
-        """With the kernel of some channels-first weights, which must match its own if it has one."""
-        kernel = self.kernel or [None] * (w.rank - 2)
-        return self._replace(kernel=c.require_shape(w, (None, None, *kernel), "W")[2:])
+    def _places(self, c: Context, size: Dim, axis: Axis) -> Dim:
+        if self.same:
+            c.require(size >= 1, f"spatial sizes of 1 or more, not {size}", sizes=(size,))
+            return ceil_div(size, axis.stride)
+        axis.require_fit(c, size, overhang=axis.stride - 1 if self.ceil else 0)
+        return axis.places_rounded_up(size) if self.ceil else axis.room(size) // axis.stride + 1
 
     def _covered(self, c: Context, places: Dim, axis: Axis, extra: int) -> Dim:
-        extent, stride, before, after = axis
-        full = (places - 1) * stride + extent + extra
-        size = minimum(full, places * stride) if self.same else full - before - after
+        if extra:
+            c.require(places >= 1, f"spatial sizes of 1 or more, not {places}", sizes=(places,))
+        full = axis.cover(places) + extra
+        size = minimum(full, places * axis.stride) if self.same else full - axis.before - axis.after
         c.require(size >= 1, f"an output size of 1 or more, not {size}", sizes=(places,))
         return size
-
-    def _places(self, c: Context, size: Dim, axis: Axis) -> Dim:
-        extent, stride, before, after = axis
-        if self.same:
-            return ceil_div(size, stride)
-        room = size + before + after - extent
-        places = (ceil_div(room, stride) if self.ceil else room // stride) + 1
-        need = f"its window of {extent} to fit a padded size of {size + before + after}"
-        c.require(places >= 1, need, sizes=(extent, size))
-        # A last window that would start in the padding is dropped.
-        return minimum(places, ceil_div(size + before, stride)) if self.ceil else places
 
 
 def convolution_shape(
@@ -124,22 +139,73 @@ def transposed_convolution_shape(
     c.require(equal(rows % group, 0), f"its {rows} input channels to divide into {group} groups")
     c.require_shape(bias, (per_group * group,), "the bias")
     window = window.over(c, w)
-    if output_shape and len(output_shape) not in (len(sizes), x.rank):
+    if not output_shape:
+        return batch, per_group * group, *window.spread(c, sizes, output_padding)
+    if len(output_shape) != len(sizes):
         c.fail(f"{len(sizes)} sizes in output_shape, but has {list(output_shape)}")
-    spread = output_shape[-len(sizes) :] or window.spread(c, sizes, output_padding)
-    return batch, per_group * group, *spread
+    for size, axis, target in zip(sizes, window.axes(c, len(sizes)), output_shape, strict=True):
+        most = axis.cover(size) + axis.stride - 1
+        need = f"sizes from 1 to {most} in output_shape, not {target}"
+        c.require((size >= 1) & (target >= 1) & (most >= target), need, sizes=(size,))
+    return batch, per_group * group, *output_shape
 
 
 def pooled_shape(c: Context, x: Tensor, window: Window) -> Shape:
-    """Channels first."""
-    c.require_min_rank(x, 3, "X")
-    return *x.shape[:2], *window.slide(c, x.shape[2:])
+    """Channels first, as onnxruntime pools, with a warning where ONNX gives another size."""
+    _require_poolable(c, x)
+    sizes = x.shape[2:]
+    axes = zip(sizes, window.axes(c, len(sizes)), window.kernel, strict=True)
+    pooled = []
+    for index, (size, axis, kernel) in enumerate(axes, 2):
+        pad = maximum(axis.before, axis.after)
+        c.require(axis.extent > pad, f"pads smaller than its window of {axis.extent}, not {pad}")
+        places = _onnxruntime_places(c, size, axis, kernel, window)
+        specified = _specified_places(c, size, axis, window)
+        if places != specified and c.decide(unequal(places, specified)):
+            message = f"{c.op_type} gives axis {index} the size {places} in onnxruntime"
+            c.warn("runtimes-disagree", f"{message}, but {specified} by the ONNX spec")
+        elif places == 0:
+            message = f"{c.op_type} has a window of {axis.extent} for axis {index} of {x}"
+            c.warn("suspicious-call", f"{message}, so its output is empty")
+        pooled.append(places)
+    return *x.shape[:2], *pooled
+
+
+def _onnxruntime_places(c: Context, size: Dim, axis: Axis, kernel: Dim, window: Window) -> Dim:
+    stride = axis.stride
+    if window.same:  # The padding is worked out as if there were no dilation.
+        axis = axis._replace(before=0, after=(ceil_div(size, stride) - 1) * stride + kernel - size)
+    room = axis.room(size)
+    axis.require_fit(c, size, overhang=2 * stride - 1)
+    if window.ceil:
+        return ceil_div(room, stride) + 1 if window.same else axis.places_rounded_up(size)
+    if c.decide(room < 0):  # The division truncates, so a window that is too large may still count.
+        return ceil_div(room, stride) + 1
+    if stride > 1:
+        c.assume(room >= 0)
+    return room // stride + 1
+
+
+def _specified_places(c: Context, size: Dim, axis: Axis, window: Window) -> Dim:
+    if window.same:
+        return ceil_div(size, axis.stride)
+    if not window.ceil or c.attributes.get("auto_pad") == "VALID":
+        return axis.room(size) // axis.stride + 1
+    if c.opset < 22:
+        return ceil_div(axis.room(size), axis.stride) + 1
+    return axis.places_rounded_up(size)
 
 
 def globally_pooled_shape(c: Context, x: Tensor) -> Shape:
     """Channels first, with one element left on each spatial axis."""
-    c.require_min_rank(x, 3, "X")
+    _require_poolable(c, x)
     return x.shape[:2] + (1,) * (x.rank - 2)
+
+
+def _require_poolable(c: Context, x: Tensor) -> None:
+    c.require_min_rank(x, 3, "X")
+    if 0 in x.shape[1:]:
+        c.require(equal(x.shape[0], 0), f"no empty axis but the batch, but X is {x}")
 
 
 def onnx_window(c: Context) -> Window:
@@ -154,3 +220,10 @@ def onnx_window(c: Context) -> Window:
         same=auto_pad.startswith("SAME"),
         ceil=bool(given.get("ceil_mode")),
     )
+
+
+def onnx_convolution_window(c: Context) -> Window:
+    """As `onnx_window`. Unlike a pool, a convolution does not ignore pads beside `auto_pad`."""
+    automatic = c.attributes.get("auto_pad") not in (None, "", "NOTSET")
+    c.require_attribute(not (automatic and "pads" in c.attributes), "pads or auto_pad, not both")
+    return onnx_window(c)

@@ -30,9 +30,7 @@ def attention(
     *,
     q_num_heads: int = 0,
     kv_num_heads: int = 0,
-    qk_matmul_output_mode: int = 0,
 ) -> list[Tensor]:
-    c.require_choice(qk_matmul_output_mode, range(4), "qk_matmul_output_mode")
     c.require_attribute(
         (past_key is None) == (past_value is None), "both past_key and past_value, or neither"
     )

@@ -8,14 +8,14 @@ from inferlint.rules import Context, Tensor, equal, product, rule
 from inferlint_rules.families.normalization import require_groups
 from inferlint_rules.families.window import (
     convolution_shape,
-    onnx_window,
+    onnx_convolution_window,
     transposed_convolution_shape,
 )
 
 
 @rule("Conv")
 def conv(c: Context, x: Tensor, w: Tensor, bias: Tensor | None = None, *, group: int = 1) -> Tensor:
-    return x.with_shape(convolution_shape(c, x, w, bias, onnx_window(c), group))
+    return x.with_shape(convolution_shape(c, x, w, bias, onnx_convolution_window(c), group))
 
 
 @rule("ConvTranspose")
@@ -29,7 +29,12 @@ def conv_transpose(
     output_padding: Sequence[int] = (),
     output_shape: Sequence[int] = (),
 ) -> Tensor:
-    window = onnx_window(c)
+    window = onnx_convolution_window(c)
+    most = max((*window.strides, *window.dilations, 1)) - 1
+    c.require_attribute(
+        all(0 <= extra <= most for extra in output_padding),
+        f"an output_padding from 0 to below its stride, not {list(output_padding)}",
+    )
     shape = transposed_convolution_shape(
         c, x, w, bias, window, group, output_padding=output_padding, output_shape=output_shape
     )
@@ -48,7 +53,7 @@ def deform_conv(
     group: int = 1,
     offset_group: int = 1,
 ) -> Tensor:
-    batch, filters, *sizes = convolution_shape(c, x, w, bias, onnx_window(c), group)
+    batch, filters, *sizes = convolution_shape(c, x, w, bias, onnx_convolution_window(c), group)
     require_groups(c, x.shape[1], offset_group)
     taps = offset_group * product(w.shape[2:])
     batch, _, *sizes = c.require_shape(offset, (batch, taps * len(sizes), *sizes), "offset")
@@ -82,7 +87,7 @@ def col2im(c: Context, x: Tensor, image_shape: Tensor, block_shape: Tensor) -> T
     c.require_rank(image_shape, 1, "image_shape")
     c.require_shape(block_shape, image_shape.shape, "block_shape")
     image, block = c.elements(image_shape), c.elements(block_shape)
-    places = onnx_window(c)._replace(kernel=block).slide(c, image)
+    places = onnx_convolution_window(c)._replace(kernel=block).slide(c, image)
     batch, rows, blocks = c.require_shape(x, (None, None, None), "its input")
     c.require_equal(blocks, product(places), "the block count, axis 2 of its input,")
     area = product(block)

@@ -53,7 +53,8 @@ def group_normalization(
 ) -> Tensor:
     c.require_min_rank(x, 2, "X")
     require_groups(c, x.shape[1], num_groups)
-    require_per_channel(c, x.shape[1], scale=scale, bias=bias)
+    for name, parameter in (("scale", scale), ("bias", bias)):
+        c.require_shape(parameter, (x.shape[1] if c.opset >= 21 else num_groups,), name)
     return x.blank()
 
 
@@ -66,9 +67,10 @@ def layer_normalization(
     *,
     axis: int = -1,
     stash_type: int = 1,
-) -> tuple[Tensor, Tensor, Tensor]:
-    statistic = Tensor(c.dtype(stash_type), layer_statistics_shape(c, x, axis, Scale=scale, B=bias))
-    return x.with_dtype(scale.dtype), statistic, statistic
+) -> list[Tensor]:
+    shape = layer_statistics_shape(c, x, axis, Scale=scale, B=bias)
+    statistics = [Tensor(c.dtype(stash_type), shape) for _ in range(c.output_count - 1)]
+    return [x.with_dtype(scale.dtype), *statistics]
 
 
 @rule("RMSNormalization")
@@ -92,9 +94,7 @@ def lp_normalization(c: Context, x: Tensor, *, axis: int = -1, p: int = 2) -> Te
 
 
 @rule("MeanVarianceNormalization")
-def mean_variance_normalization(
-    c: Context, x: Tensor, *, axes: Sequence[int] = (0, 2, 3)
-) -> Tensor:
+def mean_variance_normalization(c: Context, x: Tensor, *, axes: Sequence[int] = ()) -> Tensor:
     for axis in axes:
         c.axis(axis, x.rank, "axes")
     return x.blank()

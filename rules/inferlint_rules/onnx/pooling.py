@@ -29,10 +29,8 @@ def max_unpool(
     given = c.elements(
         output_shape.reshaped(c.require_shape(output_shape, [x.rank], "output_shape"))
     )
-    for size in given:
+    batch = c.require_equal(given[0], batch, "the batch size in output_shape")
+    channels = c.require_equal(given[1], channels, "the channel count in output_shape")
+    for size in given[2:]:
         c.require(size >= 0, f"sizes of 0 or more in output_shape, not {size}")
-    return x.with_shape(
-        c.require_shape(
-            x.with_shape(given), (batch, channels, *[None] * len(sizes)), "output_shape"
-        )
-    )
+    return x.with_shape((batch, channels, *given[2:]))

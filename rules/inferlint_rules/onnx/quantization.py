@@ -10,7 +10,7 @@ from inferlint_rules.families.quantization import (
     require_per_tensor,
     require_per_tensor_or_channel,
 )
-from inferlint_rules.families.window import convolution_shape, onnx_window
+from inferlint_rules.families.window import convolution_shape, onnx_convolution_window
 
 
 @rule("QuantizeLinear")
@@ -66,7 +66,7 @@ def qlinear_conv(
     *,
     group: int = 1,
 ) -> Tensor:
-    shape = convolution_shape(c, x, w, bias, onnx_window(c), group)
+    shape = convolution_shape(c, x, w, bias, onnx_convolution_window(c), group)
     require_per_tensor(c, x_scale=x_scale, x_zero_point=x_zero_point)
     require_per_tensor_or_channel(c, shape[1], w_scale=w_scale, w_zero_point=w_zero_point)
     require_per_tensor(c, y_scale=y_scale, y_zero_point=y_zero_point)
@@ -83,7 +83,7 @@ def conv_integer(
     *,
     group: int = 1,
 ) -> Tensor:
-    shape = convolution_shape(c, x, w, None, onnx_window(c), group)
+    shape = convolution_shape(c, x, w, None, onnx_convolution_window(c), group)
     require_per_tensor(c, x_zero_point=x_zero_point)
     require_per_tensor_or_channel(c, shape[1], w_zero_point=w_zero_point)
     return Tensor("int32", shape)

@@ -62,8 +62,6 @@ def grid_sample(c: Context, x: Tensor, grid: Tensor, *, padding_mode: str = "zer
         prefix = "bi" if c.opset < 20 else ""
         modes = (f"{prefix}linear", "nearest", f"{prefix}cubic")
         c.require_choice(c.attributes["mode"], modes, "mode")
-    if c.opset < 20:
-        c.require_rank(x, 4, "X")
     c.require_min_rank(x, 3, "X")
     rank = x.rank - 2
     batch, *sizes, _ = c.require_shape(grid, (x.shape[0], *[None] * rank, rank), "grid")
