@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from inferlint.rules import Context, Dim, Shape, Tensor, ceil_div, equal, maximum, minimum, unequal
+from inferlint.rules import (
+    Context,
+    Dim,
+    Shape,
+    Tensor,
+    all_of,
+    ceil_div,
+    equal,
+    maximum,
+    minimum,
+    unequal,
+)
 
 _AUTO_PADS = ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER")
 
@@ -70,8 +81,13 @@ class Window(NamedTuple):
 
     def over(self, c: Context, w: Tensor) -> Window:
         """With the kernel of channels-first weights, which must match its own if it has one."""
-        kernel = self.kernel or [None] * (w.rank - 2)
-        return self._replace(kernel=c.require_shape(w, (None, None, *kernel), "W")[2:])
+        kernel = w.shape[2:]
+        if self.kernel:
+            need = f"the kernel of W to match its kernel_shape {list(self.kernel)}"
+            fits = len(kernel) == len(self.kernel)
+            if not (fits and c.admits(all_of(map(equal, kernel, self.kernel)), need)):
+                c.fail(f"{need}, but W is {w}", sizes=kernel)
+        return self if self.kernel else self._replace(kernel=kernel)
 
     def slide(self, c: Context, sizes: Sequence[Dim]) -> Shape:
         """How many places the window takes along each spatial axis. It must take one or more."""

@@ -18,10 +18,11 @@ def classification_loss(
     c.require_choice(reduction, ("none", "sum", "mean"), "reduction")
     c.require_min_rank(scores, 2, "the scores")
     batch, classes, *rest = scores.shape
-    if labels.rank == scores.rank:
+    if labels.rank != scores.rank - 1:
+        one_hot = labels.shape == scores.shape
         c.fail(
             f"labels of rank {scores.rank - 1} for scores {scores}, but they are {labels}",
-            help="labels are class indices, not one-hot vectors",
+            help="labels are class indices, not one-hot vectors" if one_hot else None,
         )
     if labels.shape != (batch, *rest) and labels.shape == scores.shape[:-1]:
         _allow_cropping(c, scores, labels)

@@ -29,7 +29,9 @@ def recurrent(
     layout: int = 0,
 ) -> list[Tensor]:
     c.require_choice(layout, (0, 1), "layout")
-    hidden = c.require_shape(r, (None, None, hidden_size), "R")[2]
+    hidden = c.require_shape(r, (None, None, None), "R")[2]
+    if hidden_size is not None:
+        hidden = c.require_equal(hidden, hidden_size, "axis 2 of R, like hidden_size,")
     layer = Recurrence.of(c, x, hidden, direction, batch_first=bool(layout))
     directions, rows = layer.directions, _GATES[c.op_type] * hidden
     count = _ACTIVATIONS[c.op_type] * directions

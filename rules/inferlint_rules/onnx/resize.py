@@ -11,10 +11,12 @@ from inferlint.rules import (
     Number,
     Ratio,
     Tensor,
+    any_of,
     as_ratio,
     equal,
     maximum,
     minimum,
+    product,
     rule,
     to_float32,
     unequal,
@@ -22,7 +24,7 @@ from inferlint.rules import (
 from inferlint_rules.families.layout import replaced
 
 _MODES = ("nearest", "linear", "cubic")
-_POLICIES = {"stretch": None, "not_larger": minimum, "not_smaller": maximum}
+_POLICIES = ("stretch", "not_larger", "not_smaller")
 
 
 @rule("Upsample")
@@ -53,7 +55,7 @@ def resize(
     mode: str = "nearest",
 ) -> Tensor:
     c.require_choice(mode, _MODES, "mode")
-    policy = c.require_choice(keep_aspect_ratio_policy, list(_POLICIES), "keep_aspect_ratio_policy")
+    policy = c.require_choice(keep_aspect_ratio_policy, _POLICIES, "keep_aspect_ratio_policy")
     chosen = c.axes(axes or range(x.rank), x.rank)
     old = [x.shape[axis] for axis in chosen]
     if coordinate_transformation_mode == "tf_crop_and_resize":
@@ -61,7 +63,9 @@ def resize(
     if sizes is not None and sizes.size != 0:
         if scales is not None:
             c.require(equal(scales.size, 0), "either scales or sizes, not both")
-        new = _sized(c, old, sizes, policy)
+        new = _sized(c, old, sizes, stretch=policy == "stretch")
+        if policy != "stretch":
+            new = _kept_in_proportion(c, axes or chosen, old, new, policy)
     elif scales is not None:
         c.require_attribute(policy == "stretch", f"sizes, not scales, for the policy {policy!r}")
         new = _scaled(c, old, scales)
@@ -96,23 +100,35 @@ def _scale(c: Context, size: Dim, scale: Number) -> Dim:
     return new
 
 
-def _sized(c: Context, old: Sequence[Dim], sizes: Tensor, policy: str) -> Sequence[Dim]:
+def _sized(c: Context, old: Sequence[Dim], sizes: Tensor, *, stretch: bool) -> Sequence[Dim]:
     new = c.elements(sizes.reshaped(c.require_shape(sizes, (len(old),), "sizes")))
-    pick = _POLICIES[policy]
     for before, after in zip(old, new, strict=True):
-        least = 1 if pick is None and c.decide(before >= 1) else 0
+        least = 1 if stretch and c.decide(before >= 1) else 0
         c.require(after >= least, f"sizes of {least} or more, not {after}", sizes=(after,))
         if c.decide(after >= 1):
-            c.require(
-                before >= 1, f"elements on an axis that it resizes to {after}", sizes=(before,)
-            )
-        if pick:
-            c.assume(unequal(before, 0))
-    if pick is None:
-        return new
-    # Each axis proposes a scale. Rounding keeps their order, so it can come before the choice.
-    scales = [Ratio(b, a) if a != 0 else Ratio(1, 1) for a, b in zip(old, new, strict=True)]
-    return [
-        reduce(pick, ((2 * size * top + bottom) // (2 * bottom) for top, bottom in scales))
-        for size in old
-    ]
+            need = f"elements on an axis that it resizes to {after}"
+            c.require(before >= 1, need, sizes=(before,))
+    return new
+
+
+def _kept_in_proportion(
+    c: Context, axes: Sequence[int], old: Sequence[Dim], wanted: Sequence[Dim], policy: str
+) -> Sequence[Dim]:
+    """Sizes scaled by one factor. onnxruntime passes over the axes that count from the back."""
+    pick = minimum if policy == "not_larger" else maximum
+    c.assume(unequal(product(old), 0))
+    scales = [Ratio(b, a) if a != 0 else Ratio(1, 1) for a, b in zip(old, wanted, strict=True)]
+
+    def scaled(size: Dim, candidates: Sequence[Ratio]) -> Dim:
+        # Rounding keeps the order of the candidates, so it can come before the choice of one.
+        return reduce(
+            pick, ((2 * size * top + bottom) // (2 * bottom) for top, bottom in candidates)
+        )
+
+    heeded = [scale for axis, scale in zip(axes, scales, strict=True) if axis >= 0]
+    new = [size if axis < 0 else scaled(size, heeded) for axis, size in zip(axes, old, strict=True)]
+    specified = [scaled(size, scales) for size in old]
+    if new != specified and c.decide(any_of(map(unequal, new, specified))):
+        message = f"Resize gives the sizes {new} in onnxruntime, but {specified} by the ONNX spec"
+        c.warn("runtimes-disagree", message, help="count its axes from the front")
+    return new
