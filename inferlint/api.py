@@ -13,7 +13,7 @@ from inferlint.engine.analysis import Analysis, infer
 from inferlint.engine.symbols import Inputs
 from inferlint.errors import InferlintError
 from inferlint.explain.describe import describe_all
-from inferlint.ir.graph import Declared, Graph, Model
+from inferlint.ir.graph import Declared, Model
 from inferlint.readers import read
 from inferlint.readers.specs import read_spec
 from inferlint.report import Constraint, Report
@@ -75,8 +75,10 @@ def with_inputs(model: Model, specs: Mapping[str, Any]) -> Model:
     given = {name: read_spec(spec) for name, spec in specs.items()}
     kept = all(_refines(type_, declared[name]) for name, type_ in given.items())
     inputs = [(name, given.get(name, type_)) for name, type_ in graph.inputs]
-    parts = graph.constants, graph.nodes, graph.outputs, graph.declarations if kept else ()
-    return model._replace(graph=Graph(graph.name, inputs, *parts)) if given else model
+    graph = graph.with_inputs(inputs)
+    if not kept:
+        graph.declarations = ()
+    return model._replace(graph=graph)
 
 
 def _refines(given: Declared, declared: Declared) -> bool:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from inferlint.dims import Condition, Dim, Facts, Kind, Predicate, Symbol, equal, negate
+from inferlint.dims import Condition, Dim, Facts, Kind, Predicate, Symbol, equal, negate, unequal
+from inferlint.dims.atoms import has_broadcast
 from inferlint.dims.conditions import AllOf
 from inferlint.dims.domain import Domain, membership
-from inferlint.dims.search import example, given_all, symbols_in
+from inferlint.dims.search import as_alternatives, example, given_all, may_hold, symbols_in
 from inferlint.engine.analysis import Analysis
 from inferlint.engine.state import Finding, Requirement
 
@@ -26,7 +27,7 @@ def contract(analysis: Analysis) -> list[Clause]:
     """What every working run meets and the user's assumptions do not already imply."""
     facts = analysis.scope.facts
     solved = [c for symbol in analysis.inputs.symbols for c in _conditions_on(symbol, facts)]
-    unsolved = _independent([c for c in facts.unsolved() if _is_on_inputs(c)], solved)
+    unsolved = _shortest([c for c in facts.unsolved() if _is_on_inputs(c)], solved)
     parts = (p for c in (*solved, *unsolved) for p in (c.args if isinstance(c, AllOf) else (c,)))
     wanted = [
         c for c in dict.fromkeys(parts) if _is_on_inputs(c) and not _implies(analysis.assumed, c)
@@ -46,16 +47,36 @@ def _conditions_on(symbol: Symbol, facts: Facts) -> list[Condition]:
     if facts.is_eliminated(symbol):
         return [equal(symbol.dim, facts.simplify(symbol.dim))]
     first, *others = domain = facts.domain(symbol)
-    return [membership(domain, symbol.dim)] if others else first.conditions(symbol.dim)
+    if not others:
+        return first.conditions(symbol.dim)
+    if len(others) == 1 and others[0].lo == first.hi + 2 and first.period == others[0].period == 1:
+        return [
+            *first._replace(hi=others[0].hi).conditions(symbol.dim),
+            unequal(symbol.dim, first.hi + 1),
+        ]
+    return [symbol.dim >= first.lo, membership(domain, symbol.narrowed(first.lo, symbol.hi))]
 
 
-def _independent(conditions: list[Predicate], others: Sequence[Condition]) -> list[Predicate]:
-    """The conditions without those that follow from the rest. The longest go first."""
-    if not 1 < len(conditions) <= MAX_COMPARED:
+def _shortest(conditions: list[Predicate], solved: Sequence[Condition]) -> Sequence[Condition]:
+    """The conditions, restated where that is plainer, without those that follow from the rest."""
+    base = given_all(Facts(), solved) if 0 < len(conditions) <= MAX_COMPARED else None
+    if base is None:
         return conditions
-    base, kept = given_all(Facts(), others), list(conditions)
-    for condition in sorted(conditions, key=lambda c: -c.size):
-        if _implies(given_all(base, (c for c in kept if c is not condition)), condition):
+    groups: dict[frozenset[Symbol], list[Predicate]] = {}
+    for condition in conditions:
+        groups.setdefault(condition.symbols, []).append(condition)
+    kept: list[Predicate] = []
+    for group in groups.values():
+        plain = as_alternatives(base, group)
+        shorter = isinstance(plain, Predicate) and plain.size < sum(c.size for c in group)
+        kept += [plain] if isinstance(plain, Predicate) and shorter else group
+    for condition in sorted(kept, key=lambda c: -c.size):
+        # `broadcast` presumes sizes that fit, so a condition with it is no premise. It is hard to
+        # read too, and goes if all that it adds is to rule out an empty input.
+        premises: list[Condition] = [c for c in kept if c is not condition and not has_broadcast(c)]
+        if has_broadcast(condition):
+            premises += [symbol.dim >= 1 for symbol in symbols_in(condition)]
+        if not may_hold(given_all(base, premises), negate(condition)):
             kept.remove(condition)
     return kept
 
@@ -87,7 +108,7 @@ def check(analysis: Analysis, clauses: Sequence[Clause]) -> Iterator[Finding]:
     """A note for each clause; more where it freezes an axis or breaks an assumption."""
     assumed = analysis.assumed.mentioned()
     for clause in clauses:
-        condition, (_, site, need) = clause
+        condition, (_, site, need, sizes) = clause
         symbols = symbols_in(condition)
         why = (f"{site.node.operator.type} needs {need}",)
         shipped = assumed.issuperset(symbols) and _witness(analysis, clause, clauses, 1)
@@ -106,7 +127,12 @@ def check(analysis: Analysis, clauses: Sequence[Clause]) -> Iterator[Finding]:
             )
         elif condition is not (symbols[0].dim >= 1):  # That an input must not be empty is no news.
             yield Finding(
-                "input-constraint", f"the model needs {condition}", site, notes=why, witness=witness
+                "input-constraint",
+                f"the model needs {condition}",
+                site,
+                sizes,
+                notes=why,
+                witness=witness,
             )
 
 

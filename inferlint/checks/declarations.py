@@ -16,10 +16,10 @@ _HELP = "correct or remove the declaration; `inferlint annotate --fix` does that
 
 def check(analysis: Analysis) -> Iterator[Finding]:
     for frame in analysis.scope.frames:
-        yield from _first_of_each_chain(analysis, frame, dict(_false_claims(analysis, frame)))
+        yield from _first_of_each_chain(analysis, frame, dict(false_claims(analysis, frame)))
 
 
-def _false_claims(analysis: Analysis, frame: Frame) -> Iterator[tuple[str, Finding]]:
+def false_claims(analysis: Analysis, frame: Frame) -> Iterator[tuple[str, Finding]]:
     verdicts: dict[tuple[Declared, Value], Finding | None] = {}
     for name, declared in frame.graph.declarations:
         value = frame.value(name) if name else UNKNOWN
@@ -38,12 +38,15 @@ def _judge(analysis: Analysis, frame: Frame, declared: Declared, value: Value) -
     if not _same_type(declared, value):
         return Finding("declaration-mismatch", "", help=_HELP)
     facts = frame.scope.facts
-    holds = facts.simplify(_same_shape(analysis, declared, value))
-    if holds is False:
+    sizes, names = map(facts.simplify, _same_shape(analysis, declared, value))
+    if sizes is False:
         # A subgraph may be declared for other sizes than reach it here, and runtimes allow that.
         return Finding(
             "stale-declaration" if frame.site else "declaration-mismatch", "", help=_HELP
         )
+    holds = sizes & names
+    if holds is False:
+        return Finding("stale-declaration", "", help=_HELP)
     decidable = isinstance(holds, Predicate) and all(s.kind == Kind.INPUT for s in holds.symbols)
     if decidable and (witness := example(facts, negate(holds), least=2)):
         return Finding("stale-declaration", "", help=_HELP, witness=witness)
@@ -60,15 +63,26 @@ def _same_type(declared: Declared, value: Value) -> bool:
     return declared.dtype in (None, value.type_name) or isinstance(value, OptionalOf)
 
 
-def _same_shape(analysis: Analysis, declared: Declared, value: Value) -> Condition:
-    """A declared name is a claim only if an input has a dim of that name."""
+def _same_shape(
+    analysis: Analysis, declared: Declared, value: Value
+) -> tuple[Condition, Condition]:
+    """When the declared sizes are right, and when the declared names are.
+
+    A name is a claim only if an input has a dim of that name. Exporters name output axes loosely,
+    so even then it counts only against a constant, or a size that it never equals.
+    """
     if declared.shape is None or not isinstance(value, Tensor) or not value.ranked:
-        return True
+        return True, True
     if len(declared.shape) != value.rank:
-        return False
-    claims = (analysis.inputs.by_name.get(d) if isinstance(d, str) else d for d in declared.shape)
-    pairs = zip(claims, value.shape, strict=True)
-    return all_of(equal(claim, size) for claim, size in pairs if claim is not None)
+        return False, True
+    pairs, known = list(zip(declared.shape, value.shape, strict=True)), analysis.inputs.by_name
+    names = [
+        (equal(known[d], size), size) for d, size in pairs if isinstance(d, str) and d in known
+    ]
+    return (
+        all_of(equal(d, size) for d, size in pairs if isinstance(d, int)),
+        all_of(same for same, size in names if same is False or isinstance(size, int)),
+    )
 
 
 def _first_of_each_chain(
@@ -90,6 +104,6 @@ def _first_of_each_chain(
         if roots[name] in followers:
             followers[roots[name]] += 1
     for name, count in followers.items():
-        note = f"so {'is 1 later declaration' if count == 1 else f'are {count} later declarations'}"
+        note = f"{count} later {'declaration is' if count == 1 else 'declarations are'} wrong too"
         if roots[name] == name:
-            yield false[name]._replace(notes=(f"it is wrong, and {note}",) if count else ())
+            yield false[name]._replace(notes=(note,) if count else ())

@@ -6,22 +6,41 @@ from collections.abc import Iterator, Sequence
 
 from inferlint.engine.analysis import Analysis
 from inferlint.engine.state import Finding, Frame
-from inferlint.ir.values import Tensor
+from inferlint.ir.values import Tensor, Value
+
+MAX_INPUTS_NAMED = 5
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
     """One error for each root cause that leaves the output of a node unknown."""
-    for name, value in analysis.inputs.values.items():
-        if not value.inferred and blocked_by(analysis.frame, [name]):
-            dtype = value.dtype if isinstance(value, Tensor) else "float32"
-            lacks = "shape" if isinstance(value, Tensor) else "type or shape"
-            hint = f"give it one, for example with --input '{name}={dtype}[batch,3,224,224]'"
-            yield Finding(
-                "not-inferred", f"the input {name!r} has no {lacks}", lost=[name], help=hint
-            )
+    frame = analysis.frame
+    vague = {name: value for name, value in analysis.inputs.values.items() if not value.inferred}
+    blocking = {
+        name
+        for node in (frame.nodes if vague else ())
+        if not all(frame.value(output).inferred for output in node.outputs if output)
+        for name in node.reads
+    }
+    yield from _shapeless_inputs({name: value for name, value in vague.items() if name in blocking})
     for gap in analysis.scope.gaps:
         if gap.site and not all(gap.site.frame.value(name).inferred for name in gap.lost):
             yield gap
+
+
+def _shapeless_inputs(inputs: dict[str, Value]) -> Iterator[Finding]:
+    names = list(inputs)
+    if len(names) > MAX_INPUTS_NAMED:
+        listed = ", ".join(map(repr, names[:MAX_INPUTS_NAMED]))
+        message = f"{len(names)} inputs have no shape: {listed} and others"
+        hint = "give each one with --input 'NAME=DTYPE[DIMS]', or a Caffe2 net its weights with --init-net"
+        yield Finding("not-inferred", message, lost=names, help=hint)
+        return
+    for name, value in inputs.items():
+        dtype, lacks = (
+            (value.dtype, "shape") if isinstance(value, Tensor) else ("float32", "type or shape")
+        )
+        hint = f"add --input '{name}={dtype}[DIMS]', with dims such as batch,3,224,224"
+        yield Finding("not-inferred", f"the input {name!r} has no {lacks}", lost=[name], help=hint)
 
 
 def blocked_by(frame: Frame, names: Sequence[str]) -> int:

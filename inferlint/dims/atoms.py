@@ -149,6 +149,23 @@ def _folded(atom: Atom) -> Dim:
     return atom.lo if atom.lo == atom.hi else atom.dim
 
 
+@memoized
+def merge_halves(dim: Expr) -> Dim:
+    """Use `a // m == a // (2 * m) + (a + m) // (2 * m)` wherever that gives fewer terms."""
+    for atom in dim.args if len(dim.terms) > 1 and dim.size <= PROOF_SIZE else ():
+        if isinstance(atom, FloorDiv) and isinstance(atom.args[1], int) and atom.args[1] % 2 == 0:
+            a, half = atom.args[0], atom.args[1] // 2
+            factor, rest = split(dim, atom)
+            merged = factor * (a // half - (a + half) // (2 * half)) + rest
+            if _symbolic_terms(merged) < _symbolic_terms(dim):
+                return merge_halves(merged) if isinstance(merged, Expr) else merged
+    return dim
+
+
+def _symbolic_terms(dim: Dim) -> int:
+    return sum(bool(monomial) for monomial, _ in terms_of(dim))
+
+
 def ceil_div(a: Dim, b: Dim) -> Dim:
     """`a / b`, rounded up."""
     return -floor_div(-a, b)
@@ -197,6 +214,13 @@ def broadcast(*sizes: Dim) -> Dim:
         if content_of(size) != 1 or nonnegative(size - 2):
             return size
     return Broadcast.of(*options).dim
+
+
+def has_broadcast(term: object) -> bool:
+    """Whether a term means something only where some sizes are known to fit together."""
+    return isinstance(term, Broadcast) or (
+        isinstance(term, Term) and any(map(has_broadcast, term.args))
+    )
 
 
 def _ordered(dims: Iterable[Dim]) -> list[Dim]:

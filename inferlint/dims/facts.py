@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, TypeVar
 
-from inferlint.dims.atoms import nonnegative, summands
+from inferlint.dims.atoms import has_broadcast, merge_halves, nonnegative, summands
 from inferlint.dims.conditions import (
     AllOf,
     AnyOf,
@@ -13,6 +13,7 @@ from inferlint.dims.conditions import (
     Condition,
     NonZero,
     Predicate,
+    Select,
     Zero,
     negate,
 )
@@ -24,6 +25,7 @@ from inferlint.dims.polynomial import (
     Kind,
     Symbol,
     Term,
+    memoized,
     signed_parts,
     size_of,
     symbols_of,
@@ -88,12 +90,14 @@ class Facts:
         facts._domains, facts._aliases = self._domains.copy(), self._aliases.copy()
         facts._open, facts._rewrites = self._open.copy(), self._rewrites.copy()
         queue: list[Condition] = [condition]
+        met = set(self._open_on(condition.symbols))
         while queue:
             fact = facts.simplify(queue.pop())
             if fact is False:
                 return None
             if isinstance(fact, Predicate):
-                queue += facts._absorb(fact)
+                queue += facts._absorb(fact, is_new=fact not in met)
+                met.add(fact)
                 facts._cache.clear()
         if (facts._domains, facts._aliases, facts._open) == (
             (self._domains, self._aliases, self._open)
@@ -112,7 +116,7 @@ class Facts:
             if result is not term.dim:
                 return result.rebuild(*map(self._settle, result.args))
             return self._settle(term)
-        return result
+        return merge_halves(result) if isinstance(result, Expr) else result
 
     def _size(self, symbol: Symbol) -> Dim:
         if symbol in self._aliases:
@@ -125,11 +129,16 @@ class Facts:
         """What an atom with simplified arguments is known to be."""
         if atom in self._rewrites:
             return self.simplify(self._rewrites[atom])
+        if isinstance(atom, Select) and (common := _common_form(atom)) is not None:
+            return self.simplify(common)
         if any(self._says_more_of(symbol) for symbol in atom.symbols):
             for condition, value in atom.cases():
                 if self.decide(condition):
                     return value
         return atom.dim
+
+    def _open_on(self, symbols: Iterable[Symbol]) -> list[Predicate]:
+        return [fact for symbol in symbols for fact in self._open.get(symbol.original, ())]
 
     def _says_more_of(self, symbol: Symbol) -> bool:
         """Whether anything is known of a symbol beyond the bounds that it carries."""
@@ -146,12 +155,12 @@ class Facts:
             solution = solve(condition, symbols[0].original, domain)
             if solution in (domain, ()):
                 return bool(solution)
-        known = {fact for symbol in symbols for fact in self._open.get(symbol.original, ())}
+        known = set(self._open_on(symbols))
         if _follows(condition, known):
             return True
         return False if _follows(negate(condition), known) else condition
 
-    def _absorb(self, fact: Predicate) -> list[Condition]:
+    def _absorb(self, fact: Predicate, *, is_new: bool) -> list[Condition]:
         """Record a simplified fact. Returns the conditions to absorb in consequence."""
         if isinstance(fact, AllOf):
             return list(fact.args)
@@ -168,16 +177,21 @@ class Facts:
             symbol, value = solved
             self._aliases[symbol] = value
             return [membership(self.domain(symbol), value), *self._reopen(symbol)]
-        kind = () if isinstance(fact, AnyOf) else AnyOf  # A plain fact may settle alternatives.
-        reopened = [known for symbol in symbols for known in self._reopen(symbol, kind)]
+        # A new plain fact may settle the alternatives and atoms of older ones.
+        plain = is_new and not isinstance(fact, AnyOf)
+        reopened = (
+            [k for symbol in symbols for k in self._reopen(symbol, _has_cases)] if plain else []
+        )
         self._rewrites.update(_rewrite(fact))
         for symbol in symbols:
             self._open[symbol] = (*self._open.get(symbol, ()), fact)
         return reopened
 
-    def _reopen(self, symbol: Symbol, kind: Any = Predicate) -> list[Condition]:
-        """Take out the open conditions of one kind that mention a symbol."""
-        taken = [fact for fact in self._open.get(symbol, ()) if isinstance(fact, kind)]
+    def _reopen(
+        self, symbol: Symbol, which: Callable[[Predicate], bool] = lambda _: True
+    ) -> list[Condition]:
+        """Take out the open conditions that mention a symbol."""
+        taken = [fact for fact in self._open.get(symbol, ()) if which(fact)]
         for fact in taken:
             for atom in _rewrite(fact):
                 self._rewrites.pop(atom, None)
@@ -186,8 +200,30 @@ class Facts:
         return list(reversed(taken))
 
 
+@memoized
+def _common_form(atom: Select) -> Dim | None:
+    """An expression that equals either side wherever that side is taken."""
+    condition, a, b = atom.args
+    then, otherwise = Facts().given(condition), Facts().given(negate(condition))
+    if has_broadcast(a) or has_broadcast(b):
+        return None
+    if then is None or otherwise is None:
+        return b if then is None else a  # type: ignore[no-any-return]
+    for form in (then.simplify(a), otherwise.simplify(b), a, b):
+        form = Facts().simplify(form)
+        if then.simplify(form) == then.simplify(a) and otherwise.simplify(
+            form
+        ) == otherwise.simplify(b):
+            return form  # type: ignore[no-any-return]
+    return None
+
+
 def _seniority(symbol: Symbol) -> tuple[tuple[int, int], str]:
     return symbol.seniority, symbol.name
+
+
+def _has_cases(fact: Predicate) -> bool:
+    return isinstance(fact, AnyOf) or not all(isinstance(a, Symbol) for a in fact.args[0].args)
 
 
 def _youngest(term: object) -> tuple[int, int]:

@@ -48,7 +48,12 @@ def _condition(condition: Predicate) -> str:
     if isinstance(condition, AllOf | AnyOf):
         texts = (f"({p})" if isinstance(p, AllOf | AnyOf) else str(p) for p in condition.args)
         word = " and " if isinstance(condition, AllOf) else " or "
-        return word.join(sorted(texts, key=lambda text: ("== 1" in text, len(text), text)))
+        return word.join(
+            sorted(
+                texts,
+                key=lambda t: (t.endswith("== 1"), " <= " in t and word == " and ", len(t), t),
+            )
+        )
     parts = _sum(condition.args[0])
     left = tuple(part for part in parts if part.coefficient > 0)
     right = tuple(_Summand(-c, factors) for c, factors in parts if c < 0)

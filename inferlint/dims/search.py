@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from inferlint.dims.conditions import AnyOf, Condition, Predicate, any_of, equal
+from inferlint.dims.conditions import AllOf, AnyOf, Condition, Predicate, any_of, equal, negate
 from inferlint.dims.facts import Facts
-from inferlint.dims.polynomial import Symbol, substitute
+from inferlint.dims.polynomial import Atom, Symbol, Term, substitute
 
 MAX_STEPS = 200
+MAX_CASES = 24
 TRIES_PER_SYMBOL = 6
 
 
@@ -69,19 +70,52 @@ def _spread(members: Iterator[int]) -> list[int]:
 
 def possible_part(facts: Facts, choice: AnyOf) -> Condition:
     """A condition without those of its alternatives that the facts rule out."""
-    budget = iter(range(MAX_STEPS))
-    symbols = set(symbols_in(choice))
-    return any_of(part for part in choice.args if _may_hold(facts.given(part), symbols, budget))
+    return any_of(part for part in choice.args if may_hold(facts, part))
 
 
-def _may_hold(facts: Facts | None, symbols: set[Symbol], budget: Iterator[int]) -> bool:
-    """False only if every way through the open alternatives on these symbols is contradictory."""
+def may_hold(facts: Facts | None, condition: Condition) -> bool:
+    """False only if the condition contradicts the facts in every case that they leave open."""
+    symbols = set(symbols_in(condition)) if isinstance(condition, Predicate) else set()
+    return _has_open_case(facts and facts.given(condition), symbols, iter(range(MAX_CASES)))
+
+
+def _has_open_case(facts: Facts | None, symbols: set[Symbol], budget: Iterator[int]) -> bool:
     if facts is None:
         return False
-    choice = next((known for known in facts.unsolved(symbols) if isinstance(known, AnyOf)), None)
-    if choice is None or next(budget, None) is None:
-        return True
-    return any(
-        (narrowed := facts.given(part)) is facts or _may_hold(narrowed, symbols, budget)
-        for part in choice.args
+    test = next(
+        (t for known in facts.unsolved(symbols) for t in _tests(known) if t is not known), None
     )
+    if test is None or next(budget, None) is None:
+        return True
+    sides = (facts.given(side) for side in (test, negate(test)))
+    return any(side is facts or _has_open_case(side, symbols, budget) for side in sides)
+
+
+def _tests(term: object) -> Iterator[Predicate]:
+    """The comparisons in a term, and those that its atoms turn on. The innermost come first."""
+    if isinstance(term, Term):
+        for arg in term.args:
+            yield from _tests(arg)
+        if isinstance(term, Atom):
+            yield from (test for test, _ in term.cases() if isinstance(test, Predicate))
+        elif isinstance(term, Predicate) and not isinstance(term, AllOf | AnyOf):
+            yield term
+
+
+def as_alternatives(facts: Facts, conditions: Sequence[Predicate]) -> Condition | None:
+    """A few plain comparisons, one of which holds just where all the conditions do, if any."""
+    tests = {t: None for c in conditions for test in _tests(c) for t in (test, negate(test))}
+    plain = [t for t in tests if isinstance(t, Predicate) and list(_tests(t)) == [t]]
+    enough = [
+        t for t in plain[:MAX_CASES] if (f := facts.given(t)) and all(map(f.decide, conditions))
+    ]
+
+    def covers(alternatives: Iterable[Condition]) -> bool:
+        return not may_hold(given_all(facts, conditions), negate(any_of(alternatives)))
+
+    if not enough or not covers(enough):
+        return None
+    for test in sorted(enough, key=lambda t: (-t.size, t.key)):
+        if len(enough) > 1 and covers(rest := [t for t in enough if t is not test]):
+            enough = rest
+    return any_of(enough)

@@ -5,8 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from inferlint.dims import Condition, Facts, Kind, Predicate, negate, symbols_of
-from inferlint.dims.conditions import AnyOf
+from inferlint.dims import (
+    Condition,
+    Facts,
+    Kind,
+    Predicate,
+    cancel,
+    equal,
+    negate,
+    symbols_of,
+    unequal,
+)
+from inferlint.dims.conditions import AnyOf, Zero
+from inferlint.dims.polynomial import signed_parts
 from inferlint.dims.search import possible_part, symbols_in
 from inferlint.engine.join import either
 from inferlint.engine.state import Finding, Frame, Scope
@@ -18,7 +29,7 @@ MAX_CASES = 8
 """How many conditions one walk may split on. Large models get fewer: see `NODE_BUDGET`."""
 
 MAX_CHOICES = 32
-"""How many conditions with alternatives are searched for a contradiction."""
+"""How many unsolved conditions are searched for a contradiction."""
 
 NODE_BUDGET = 1 << 17
 """About how many nodes all the walks together may visit."""
@@ -53,9 +64,9 @@ def infer(model: Model, inputs: Inputs, assumed: Facts) -> Analysis:
 
 
 def _conclude(scope: Scope) -> None:
-    """Rule out the alternatives that cannot hold with everything else, such as a broadcast of 1."""
+    """Draw the conclusions that take too long to look for at every node."""
     for choice in scope.facts.unsolved()[:MAX_CHOICES]:
-        if isinstance(choice, AnyOf) and not scope.learn(possible_part(scope.facts, choice)):
+        if not scope.learn(_consequence(scope, choice)):
             symbols = set(symbols_in(choice))
             *others, last = (r for r in scope.requirements if symbols & {*symbols_in(r.condition)})
             message = (
@@ -64,6 +75,15 @@ def _conclude(scope: Scope) -> None:
             notes = tuple(f"{r.site.node.label} needs {r.condition}" for r in others[-3:])
             scope.findings.append(Finding("shape-mismatch", message, last.site, notes=notes))
             return
+
+
+def _consequence(scope: Scope, known: Predicate) -> Condition:
+    """An equation without its common factor, or alternatives without the impossible ones."""
+    if isinstance(known, Zero):
+        a, b, shared = cancel(*signed_parts(known.args[0]))
+        scope.assumptions[unequal(shared, 0)] = None
+        return equal(a, b)
+    return possible_part(scope.facts, known) if isinstance(known, AnyOf) else True
 
 
 def _explore(
@@ -81,6 +101,8 @@ def _explore(
 def _merge(condition: Condition, then: Analysis, otherwise: Analysis) -> Analysis:
     """If one case fails where the other does not, the model needs the other. Else both count."""
     if _faults(then) != _faults(otherwise):
+        then.scope.assumptions |= otherwise.scope.assumptions
+        otherwise.scope.assumptions = then.scope.assumptions
         return min(
             then, otherwise, key=lambda case: (len(_faults(case)), [-i for i in _faults(case)])
         )

@@ -115,15 +115,16 @@ def dtypes_only(signature: Signature | None, bound: dict[str, str], count: int) 
 
 def bind(rule: Rule, operator: Operator) -> Callable[[Any, Sequence[Value | None]], Any]:
     """The rule as a function of a context and inputs, with the operator's attributes filled in."""
-    code, attributes = rule.__code__, operator.attributes
+    function = getattr(rule, "__wrapped__", rule)
+    code, attributes = function.__code__, operator.attributes
     positional = code.co_varnames[1 : code.co_argcount]
     named = code.co_varnames[code.co_argcount : code.co_argcount + code.co_kwonlyargcount]
     accepted = attributes.keys() - positional if code.co_flags & _VARKEYWORDS else named
     keywords = {name: attributes[name] for name in accepted if name in attributes}
     for name in named:
-        if name not in keywords and name not in (rule.__kwdefaults__ or ()):
+        if name not in keywords and name not in (function.__kwdefaults__ or ()):
             raise RuleError("invalid-node", f"{operator.type} needs the attribute {name!r}")
-    defaults = rule.__defaults__ or ()
+    defaults = function.__defaults__ or ()
     required = len(positional) - len(defaults)
     fallbacks = [*[None] * required, *defaults]
     for index, name in enumerate(positional):

@@ -109,13 +109,14 @@ class Context:
 
     def assume(self, condition: Condition) -> None:
         """Note a condition that the result relies on although the operator does not need it."""
-        if self.decide(condition) is None:
+        if not self.decide(condition):
             self._walk.scope.assumptions[condition] = None
 
     def require(
         self, condition: Condition, need: str, *, sizes: Iterable[Dim] = (), help: str | None = None
     ) -> None:
-        if condition is not True and not self.admits(condition, need):
+        sizes = tuple(sizes)
+        if condition is not True and not self.admits(condition, need, sizes=sizes):
             self.fail(need, sizes=sizes, help=help)
 
     def require_equal(self, actual: Dim, expected: Dim, what: str) -> Dim:
@@ -124,7 +125,9 @@ class Context:
             return actual
         a, b, shared = cancel(actual, expected)
         self.assume(unequal(shared, 0))
-        if not self.admits(equal(a, b), f"{what} to be {expected}"):
+        if not self.admits(
+            equal(a, b), f"{what}, {actual}, to be {expected}", sizes=(actual, expected)
+        ):
             self.fail(f"{what} to be {expected}, but it is {actual}", sizes=(actual, expected))
         return min(expected, actual, key=_complexity)
 
@@ -169,13 +172,13 @@ class Context:
             self.fail(need, code="invalid-node")
         return value
 
-    def admits(self, condition: Condition, need: str) -> bool:
+    def admits(self, condition: Condition, need: str, *, sizes: Iterable[Dim] = ()) -> bool:
         """As `require`, but False if it cannot hold, for a rule that words the error itself."""
         scope = self._walk.scope
         before, condition = scope.facts, scope.facts.simplify(condition)
         holds = scope.learn(condition)
         if scope.facts is not before and isinstance(condition, Predicate):
-            scope.requirements.append(Requirement(condition, self._site, need))
+            scope.requirements.append(Requirement(condition, self._site, need, tuple(sizes)))
         return holds
 
     # Attributes
@@ -183,12 +186,10 @@ class Context:
     def axis(self, axis: int, rank: int, name: str = "axis") -> int:
         """An axis of a tensor of this rank, counted from the front."""
         if not -rank <= axis < rank:
-            choices = f"from {-rank} to {rank - 1}" if rank else "of a tensor that has axes"
-            self.fail(
-                f"an {name} {choices}, but it is {axis}"
-                if name == "axis"
-                else f"{name} {choices}, but it has {axis}"
+            choices = (
+                f"from {-rank} to {rank - 1} for rank {rank}" if rank else "of a tensor with axes"
             )
+            self.fail(f"{'an axis' if name == 'axis' else name} {choices}, but has {axis}")
         return axis % rank
 
     def axes(self, axes: Iterable[int], rank: int, name: str = "axes") -> tuple[int, ...]:
@@ -219,7 +220,7 @@ class Context:
         known = tensor.elements
         if known is not None and all(isinstance(element, int | Expr) for element in known):
             return known
-        size = tensor.size
+        size = self._walk.scope.facts.simplify(tensor.size)
         if not isinstance(size, int) or size > MAX_STORED_ELEMENTS:
             self.give_up(f"it needs the elements of an input of type {tensor}")
         names = self._names_of(tensor)
@@ -229,13 +230,15 @@ class Context:
             for element in known or (None,) * size
         )
         if len(names) == 1 and is_integer(tensor.dtype):  # Other readers get the same symbols.
-            self._site.frame[names.pop()] = Tensor(tensor.dtype, tensor.shape, elements)
+            self._site.frame[names.pop()] = self._walk.scope.settle(
+                Tensor(tensor.dtype, tensor.shape, elements)
+            )
         return elements
 
     def element(self, tensor: Tensor, name: str) -> Dim:
         """The one element of an integer tensor, as `elements` gives it."""
         self.require_equal(tensor.size, 1, f"the element count of {name}")
-        return self.elements(tensor if tensor.size == 1 else tensor.with_shape(()))[0]
+        return self.elements(tensor)[0]
 
     def ints(self, tensor: Tensor, name: str) -> tuple[int, ...]:
         """Elements that must be constants, such as axes. The rule gives up if they are not."""

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from inferlint.dims import Condition, Dim, Kind, negate, select, symbols_of
+from inferlint.dims import Condition, Dim, Kind, maximum, negate, select, substitute, symbols_of
+from inferlint.dims.conditions import AtLeastZero
+from inferlint.dims.polynomial import split
 from inferlint.engine.join import Join, either
 from inferlint.engine.state import Scope
 from inferlint.ir.values import (
@@ -59,10 +61,13 @@ def branch(
         _require_one_type(c, x, y, "its branches to give outputs of one type")
     if condition is not None:
         if first.failed != second.failed:
+            walk.scope.assumptions |= first.assumptions | second.assumptions
             c.require(sides[first.failed], "to take the one branch that can run")
             return otherwise() if first.failed else then()
         if any(_ranks_differ(x, y) for x, y in zip(a, b, strict=True)):
             return then() if c.case(condition) else otherwise()
+    elif first.failed or second.failed:
+        c.assume(False)  # That some input takes the faulty branch, which no size can express.
     walk.scope.adopt(first)
     walk.scope.adopt(second)
     return list(map(either(condition, first.facts, second.facts, walk.fresh), a, b))
@@ -96,6 +101,7 @@ class Loop:
         self._moving: set[Dim] = set()  # The symbols that stand for carried sizes that change.
         self._facts = walk.scope.facts
         self._extras: Sequence[Value] = ()
+        self.failed = False  # Whether the body has an error.
         self.state: Sequence[Value] = initial
         self.next: Sequence[Value] = initial
 
@@ -115,6 +121,10 @@ class Loop:
             return list(self._initial)
         first, last = self._sizes(self._initial), self._sizes(self.next)
 
+        def element(item: Element) -> Element:
+            final = dim(item) if item in self._moving else item
+            return None if self._is_local(final) else final
+
         def dim(size: Dim) -> Dim:
             if size not in self._moving:
                 return size
@@ -127,14 +137,39 @@ class Loop:
                 return select(entered, end, start)
             return self._fresh(end)
 
-        return [value.map(dim, lambda element: element) for value in self.state]
+        return [value.map(dim, element) for value in self.state]
+
+    def length(self, index: Dim, go_on: Condition) -> Dim | None:
+        """How many iterations run if one does, given the index and the test of the last walk.
+
+        It is known if the test compares a steadily growing counter with something constant.
+        """
+        first, last = self._sizes(self._initial), self._sizes(self.next)
+        done = self._walk.fresh(Kind.ELEMENT)
+        sizes = {str(index): done} | {
+            str(size): first[size] + done * (last[size] - size)
+            for size in first.keys() & last.keys()
+            if not self._is_local(last[size] - size)
+        }
+        test = substitute(go_on, sizes)
+        if not isinstance(test, AtLeastZero):
+            return 1 if test is False else None
+        pace, room = split(test.args[0], *done.args)
+        if not isinstance(pace, int) or pace >= 0 or self._is_local(room):
+            return None
+        return maximum(room // -pace + 1, 0) + 1
 
     def _sizes(self, values: Sequence[Value]) -> dict[Dim, Dim]:
         """What each changing size of the state is in `values`."""
         sizes: dict[Dim, Dim] = {}
-        record = Join(lambda _a, _b: None, lambda size, other: sizes.setdefault(size, other))
+
+        def record(size: Element, other: Element) -> Element:
+            if size in self._moving and other is not None:
+                sizes[size] = self._walk.scope.facts.simplify(other)
+            return size
+
         for state, value in zip(self.state, values, strict=True):
-            record(state, value)
+            Join(record, record)(state, value)
         return sizes
 
     def _is_local(self, term: object) -> bool:
@@ -152,6 +187,25 @@ class Loop:
             return old
         return self._new_size(old)
 
+    def _widened_counter(self, old: Element, new: Element) -> Element:
+        """A carried integer that changes gets a symbol, at least 0 for as long as that holds."""
+        if old is None or new is None or self._kept(old, new) is not None:
+            return self._kept(old, new)
+        natural = self._facts.decide((old >= 0) & (new >= 0))
+        if old in self._moving and (natural or old.lo < 0):
+            return old
+        counter = self._walk.fresh(Kind.ELEMENT, 0 if natural else -(2**63), 2**63)
+        self._moving.add(counter)
+        return counter
+
+    def _widen(self, old: Value, new: Value) -> Value:
+        counts = isinstance(old, Tensor) and old.dtype == "int64" and len(old.elements or ()) == 1
+        value = Join(self._widened_counter if counts else self._kept, self._widened)(old, new)
+        if not isinstance(value, SequenceOf):
+            return value
+        item = value.item.map(lambda d: VARIES if self._is_local(d) else d, lambda _: None)
+        return SequenceOf(item, value.length, value.items)
+
     def _new_size(self, like: Dim) -> Dim:
         size = self._fresh(like)
         self._moving.add(size)
@@ -166,19 +220,12 @@ class Loop:
 
     def _advance(self, scope: Scope, outputs: Sequence[Value]) -> bool:
         """Widen the state to cover what an iteration left. True if it already did."""
-        count, self._facts = len(self.state), scope.facts
+        count, self._facts, self.failed = len(self.state), scope.facts, scope.failed
         self.next, self._extras = outputs[:count], outputs[count:]
-        widened = list(map(Join(self._kept, self._widened), self.state, self.next))
-        widened = [self._without_local_items(value) for value in widened]
+        widened = list(map(self._widen, self.state, self.next))
         stable = all(_says(old) == _says(new) for old, new in zip(self.state, widened, strict=True))
         self.state = widened
         return stable
-
-    def _without_local_items(self, value: Value) -> Value:
-        if not isinstance(value, SequenceOf):
-            return value
-        item = value.item.map(lambda d: VARIES if self._is_local(d) else d, lambda _: None)
-        return SequenceOf(item, value.length, value.items)
 
 
 def _says(value: Value) -> object:

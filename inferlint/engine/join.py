@@ -7,6 +7,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from inferlint.dims import Condition, Dim, Expr, Facts, Kind, Predicate, select, symbols_of
+from inferlint.dims.atoms import has_broadcast
 from inferlint.ir.values import (
     UNKNOWN,
     VARIES,
@@ -64,6 +65,12 @@ def common_type(*items: Value) -> Value:
     return reduce(join, items, items[0])
 
 
+def _stands_in(foreign: Element, own: Element, facts: Facts) -> bool:
+    """Whether a term from the other case means something in this one, and the same as its own."""
+    shared = all(symbol.kind == Kind.INPUT for symbol in symbols_of(foreign) - symbols_of(own))
+    return shared and not has_broadcast(foreign) and facts.simplify(foreign) == facts.simplify(own)
+
+
 def either(
     condition: Condition | None, then: Facts, otherwise: Facts, fresh: Callable[[Kind], Dim]
 ) -> Join:
@@ -71,9 +78,9 @@ def either(
     named: dict[tuple[Dim, Dim], Dim] = {}
 
     def element(a: Element, b: Element) -> Element:
-        if then.simplify(a) == then.simplify(b):
+        if a == b or _stands_in(b, a, then):
             return b
-        if otherwise.simplify(a) == otherwise.simplify(b):
+        if _stands_in(a, b, otherwise):
             return a
         exact = all(s.kind == Kind.INPUT for term in (condition, a, b) for s in symbols_of(term))
         sizes = all(type(term) in (int, Expr) for term in (a, b))

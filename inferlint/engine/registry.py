@@ -7,6 +7,8 @@ import os
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
 
+from inferlint.engine.plugins import load_installed
+
 Rule: TypeAlias = Callable[..., Any]
 R = TypeVar("R", bound=Rule)
 
@@ -36,6 +38,8 @@ def rule(*op_types: str, since: int = 1, domain: str = "") -> Callable[[R], R]:
 
 def find_rule(domain: str, op_type: str, opset: int) -> Rule | None:
     _load(domain)
+    if (domain, op_type) not in _rules:
+        load_installed()
     versions = _rules.get((domain, op_type), {})
     return versions.get(max((since for since in versions if since <= opset), default=0))
 
@@ -44,6 +48,7 @@ def all_rules() -> dict[tuple[str, str], dict[int, Rule]]:
     """By domain and operator, its rules by first opset."""
     for domain in _dialects():
         _load(domain)
+    load_installed()
     return _rules
 
 

@@ -100,6 +100,7 @@ class Requirement(NamedTuple):
     condition: Predicate
     site: Site
     need: str
+    sizes: tuple[Dim, ...] = ()
 
 
 class Scope:

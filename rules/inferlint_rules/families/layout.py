@@ -4,7 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from inferlint.rules import Context, Dim, Shape, Tensor, cancel, equal, product, total, unequal
+from inferlint.rules import (
+    Context,
+    Dim,
+    Shape,
+    Tensor,
+    all_of,
+    cancel,
+    equal,
+    negate,
+    product,
+    total,
+    unequal,
+)
 from inferlint_rules.families.elements import blocks, is_small, is_static, pick, positions, span_of
 
 
@@ -28,7 +40,7 @@ def reshape_to(c: Context, data: Tensor, target: Tensor, *, zero_copies: bool = 
     if len(given) < len(dims) - 1:
         shape = [c.size_from(target) if dim is None or dim == -1 else dim for dim in dims]
     else:
-        rest = _wildcard(c, data, product(given)) if len(given) < len(dims) else 0
+        rest = _wildcard(c, data, given, zero_copies) if len(given) < len(dims) else 0
         shape = [rest if dim is None or dim == -1 else dim for dim in dims]
     require_same_count(c, data, product(shape))
     return data.reshaped(shape)
@@ -49,11 +61,21 @@ def _target_dim(c: Context, data: Tensor, axis: int, dim: Dim, zero_copies: bool
     return dim
 
 
-def _wildcard(c: Context, data: Tensor, others: Dim) -> Dim:
-    c.require(unequal(others, 0), "the sizes beside the -1 in its target to be above 0")
-    count, divisor, shared = cancel(data.size, others)
+def _wildcard(c: Context, data: Tensor, others: Sequence[Dim], zero_copies: bool) -> Dim:
+    if zero_copies:
+        c.require(
+            unequal(product(others), 0), "the sizes beside the -1 in its target to be above 0"
+        )
+    elif 0 in others:
+        message = f"{c.op_type} has 0 and -1 in its target: the spec forbids that, and onnxruntime leaves out the zeros"
+        c.warn("runtimes-disagree", message)
+    filled = [
+        product(dim for dim in dims if dim != 0 or 0 not in others) for dims in (data.shape, others)
+    ]
+    c.assume(unequal(filled[1] * (filled[0] if 0 in others else 1), 0))
+    count, divisor, shared = cancel(*filled)
     need = f"a multiple of {divisor} elements{_per(shared)}"
-    if not c.admits(equal(count % divisor, 0), need):
+    if not c.admits(equal(count % divisor, 0), f"{need}, and has {count}", sizes=(divisor,)):
         c.fail(f"{need}, but its input has {count}", sizes=(divisor, count))
     return count // divisor
 
@@ -63,7 +85,7 @@ def require_same_count(c: Context, data: Tensor, count: Dim) -> None:
     if has != needs:
         c.assume(unequal(shared, 0))
         need = f"{needs} element{'s' * (needs != 1)}{_per(shared)}"
-        if not c.admits(equal(has, needs), need):
+        if not c.admits(equal(has, needs), f"{need}, and has {has}", sizes=(needs, has)):
             c.fail(f"{need}, but its input has {has}", sizes=(needs, has))
 
 
@@ -101,15 +123,18 @@ def transposed(c: Context, x: Tensor, perm: Sequence[int] | None = None) -> Tens
 
 
 def concatenated(c: Context, inputs: Sequence[Tensor], axis: int) -> Tensor:
+    """onnxruntime lets an empty input have any shape, but the spec does not."""
     first = inputs[0]
     for index, x in enumerate(inputs):
         if x.rank != first.rank:
+            _assume_filled(c, inputs[: index + 1])
             c.fail(f"inputs of one rank, but input 0 is {first} and input {index} is {x}")
     axis = c.axis(axis, first.rank)
     shape = list(first.shape)
     for index, x in enumerate(inputs):
         for other, dim in enumerate(x.shape):
             if other != axis and dim != shape[other]:
+                _assume_filled(c, inputs[: index + 1])
                 shape[other] = c.require_equal(dim, shape[other], f"axis {other} of input {index}")
     shape[axis] = total(x.shape[axis] for x in inputs)
     if (
@@ -120,6 +145,10 @@ def concatenated(c: Context, inputs: Sequence[Tensor], axis: int) -> Tensor:
         rows = zip(*(blocks(x, axis) for x in inputs), strict=True)
         return Tensor(first.dtype, shape, (e for row in rows for block in row for e in block))
     return first.with_shape(shape)
+
+
+def _assume_filled(c: Context, tensors: Iterable[Tensor]) -> None:
+    c.assume(all_of(unequal(dim, 0) for dim in {dim for x in tensors for dim in x.shape}))
 
 
 def sliced(x: Tensor, cuts: Mapping[int, tuple[Dim, Dim, Dim]]) -> Tensor:
@@ -158,12 +187,12 @@ def gathered(c: Context, data: Tensor, indices: Tensor, axis: int) -> Tensor:
 
 def require_indices(c: Context, indices: Tensor, size: Dim, *, negative: bool = True) -> None:
     """Require what is known of some indices to lie within an axis of this size."""
-    span = span_of(indices)
-    if span and indices.size != 0:
-        c.assume(unequal(indices.size, 0))
-    for index in () if indices.size == 0 else span or indices.elements or ():
+    span, empty = span_of(indices), equal(indices.size, 0)
+    if span and indices.rank > 1:  # Else each use of a table would admit an empty batch.
+        c.assume(negate(empty))
+        empty = empty is True
+    for index in span or indices.elements or ():
         if index is not None:
+            inside = (index >= (-size if negative else 0)) & (index < size)
             need = f"the index {index} to lie within an axis of size {size}"
-            c.require(
-                (index >= (-size if negative else 0)) & (index < size), need, sizes=(index, size)
-            )
+            c.require(inside | empty, need, sizes=(index, size))

@@ -4,7 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Condition, Context, Dim, Graph, Tensor, Value, maximum, rule, scalar
+from inferlint.rules import (
+    Condition,
+    Context,
+    Dim,
+    Graph,
+    Tensor,
+    Value,
+    maximum,
+    minimum,
+    rule,
+    scalar,
+    select,
+)
 
 
 @rule("If")
@@ -21,22 +33,33 @@ def loop(
     _require_outputs(c, body, 1 + c.output_count, "body")
     limit = None if most is None else c.element(most, "M")
 
+    starts = True if cond is None else _truth(c, cond)
+    entered = None if starts is None else starts & (limit is None or limit >= 1)
+    if entered is False and c.output_count == len(initial):
+        return list(initial)
+    index: Dim = 0
+    go_on: Condition | None = None
+
     def step(state: Sequence[Value]) -> list[Value]:
+        nonlocal index, go_on
         index = c.counter(None if limit is None else limit - 1)
-        go_on, *outputs = c.call(body, [scalar("int64", index), scalar("bool", True), *state])
-        carried = len(initial)
-        return [*outputs[:carried], go_on, *outputs[carried:]]
+        test, *outputs = c.call(body, [scalar("int64", index), scalar("bool", True), *state])
+        go_on = _truth(c, test) if isinstance(test, Tensor) else None
+        return outputs
 
     fixed = c.loop(step, initial)
-    go_on, *scanned = fixed.extras()
-    starts = True if cond is None else _truth(c, cond)
-    never_stops = isinstance(go_on, Tensor) and _truth(c, go_on) is True
-    trips: Dim | None = 0 if starts is False else None
-    if limit is not None and starts is True and never_stops:
-        trips = maximum(limit, 0)
-    once = starts is True and (limit is None or bool(c.decide(limit >= 1)))
+    scanned = fixed.extras()
+    if fixed.failed and entered is not None:
+        c.assume(entered)
+    ceiling = None if limit is None else maximum(limit, 0)
+    trips = ceiling if go_on is True else None if go_on is None else fixed.length(index, go_on)
+    if starts is None or trips is None:
+        trips = 0 if starts is False else None
+    else:
+        trips = select(starts, trips if ceiling is None else minimum(trips, ceiling), 0)
+    once = entered is not None and bool(c.decide(entered))
     if trips is None and scanned:
-        trips = c.data_dependent(int(once), None if limit is None else maximum(limit, 0))
+        trips = c.data_dependent(int(once), ceiling)
     stacked = [_stacked(c, value, 0, trips or 0) for value in scanned]
     return [*fixed.after(trips, at_least_once=once), *stacked]
 

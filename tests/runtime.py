@@ -1,0 +1,61 @@
+"""onnxruntime as the oracle for whole models."""
+
+import numpy as np
+import onnx
+import onnxruntime
+
+from inferlint.dims import broadcast
+
+onnxruntime.set_default_logger_severity(4)
+
+
+def parse(text, opset=21, more=""):
+    return onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["" : {opset}{more}]>\n{text}')
+
+
+def session(model):
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level, options.intra_op_num_threads = 4, 1
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return onnxruntime.InferenceSession(model.SerializeToString(), options)
+
+
+def run(model, report, sizes, **given):
+    """Every value of the model, with inputs of ones at these sizes unless they are given."""
+    exposed = onnx.ModelProto.FromString(model.SerializeToString())
+    del exposed.graph.output[:]
+    exposed.graph.output.extend(onnx.ValueInfoProto(name=name) for name in report.values)
+    feeds = {
+        name: np.ones([sizes.get(dim, dim) for dim in info.shape], info.dtype)
+        for name, info in report.inputs.items()
+    }
+    return dict(zip(report.values, session(exposed).run(None, feeds | given), strict=True))
+
+
+def evaluate(expression, sizes):
+    return eval(str(expression), {"broadcast": broadcast}, dict(sizes))
+
+
+def contradictions(report, sizes, arrays):
+    """What the report says that a successful run shows to be false. Binds fresh symbols in `sizes`."""
+    for name, info in report.values.items():
+        array = arrays[name]
+        if not isinstance(array, np.ndarray) or info.dtype is None:
+            continue
+        shape = array.shape if info.shape is None else info.shape
+        for dim, size in zip(shape, array.shape, strict=False):
+            if isinstance(dim, str) and dim.isidentifier():
+                sizes.setdefault(dim, size)
+        try:
+            pairs = zip(shape, array.shape, strict=True)
+            agrees = all(dim is None or evaluate(dim, sizes) == size for dim, size in pairs)
+        except (ValueError, NameError, ZeroDivisionError):
+            agrees = False
+        if not agrees or info.dtype != array.dtype.name:
+            yield f"{name} is {info.type}, but the run gave {array.dtype}{list(array.shape)}"
+    yield from (f"{c.expr} is false" for c in report.constraints if not evaluate(c.expr, sizes))
+    yield from (
+        f"false error: {d.message}"
+        for d in report.diagnostics
+        if d.severity == "error" and d.code != "not-inferred"
+    )
