@@ -2,20 +2,12 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Dim, Shape, Tensor, equal
+from inferlint.rules import Context, Dim, Shape, Tensor
 from inferlint_rules.microsoft._checks import require_one_of, require_together
 
 
-def head_size(c: Context, hidden: Dim, heads: int, name: str) -> Dim:
-    """The width of each head, when the last axis of an input is split among them."""
-    c.require_attribute(heads >= 1, f"1 head or more, not {heads}")
-    need = f"the hidden size {hidden} of {name} to divide into {heads} heads"
-    c.require(equal(hidden % heads, 0), need, sizes=(hidden,))
-    return hidden // heads
-
-
 def require_score_bias(
-    c: Context, bias: Tensor | None, batch: Dim, heads: int, queries: Dim, keys: Dim | None
+    c: Context, bias: Tensor | None, batch: Dim, heads: int, queries: Dim, keys: Dim
 ) -> None:
     """A bias on the scores may be shared by the batch, by the heads, or by both."""
     if bias is not None:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Dim, Tensor, equal, rule, select
+from inferlint_rules.families.attention import head_width
 from inferlint_rules.families.quantization import require_per_tensor, require_per_tensor_or_channel
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._attention import (
     cache_length,
-    head_size,
     require_packing,
     require_score_bias,
 )
@@ -33,8 +33,8 @@ def attention(
 ) -> tuple[Tensor, Tensor]:
     batch, length, width = c.require_shape(x, (None, None, None), "input")
     hidden, value_hidden = _projections(c, width, weights, bias, qkv_hidden_sizes)
-    head = head_size(c, hidden, num_heads, "the queries")
-    head_size(c, value_hidden, num_heads, "the values")
+    head = head_width(c, hidden, num_heads, "the queries")
+    head_width(c, value_hidden, num_heads, "the values")
     cached: Dim = 0
     if past is not None:
         c.require_equal(value_hidden, hidden, "the hidden size of the values, with a past,")
@@ -107,7 +107,7 @@ def packed_attention(
 ) -> Tensor:
     tokens, width = c.require_shape(x, (None, None), "input")
     hidden, value_hidden = _projections(c, width, weights, bias, qkv_hidden_sizes)
-    head_size(c, hidden, num_heads, "the queries")
+    head_width(c, hidden, num_heads, "the queries")
     require_packing(c, token_offset, offsets, attention_bias, num_heads)
     return x.with_shape((tokens, value_hidden))
 
@@ -127,7 +127,7 @@ def longformer_attention(
     window: int,
 ) -> Tensor:
     batch, length, hidden = c.require_shape(x, (None, None, None), "input")
-    head_size(c, hidden, num_heads, "input")
+    head_width(c, hidden, num_heads, "input")
     c.require_attribute(window >= 1, f"a window of 1 or more, not {window}")
     need = f"its sequence of {length} to be a multiple of {2 * window}, twice its window"
     c.require(equal(length % (2 * window), 0), need, sizes=(length,))
@@ -162,7 +162,7 @@ def decoder_attention(
     c.require_shape(kv_weight, (hidden, 2 * hidden), "kv_weight")
     c.require_shape(bias, (3 * hidden,), "bias")
     c.require_shape(key_padding_mask, (batch, None), "key_padding_mask")
-    head = head_size(c, hidden, num_heads, "query")
+    head = head_width(c, hidden, num_heads, "query")
     cached = cache_length(c, key_cache, value_cache, batch, num_heads, head)
     cross, past, state = (
         (flag.elements or [None])[0] for flag in (static_kv, use_past, has_layer_state)

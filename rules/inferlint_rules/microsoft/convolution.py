@@ -8,6 +8,7 @@ from inferlint.rules import Context, Tensor, rule
 from inferlint_rules.families.window import (
     convolution_shape,
     globally_pooled_shape,
+    onnx_convolution_window,
     onnx_window,
     pooled_shape,
     transposed_convolution_shape,
@@ -34,7 +35,9 @@ def fused_conv(
         channels_first(c, x, channels_last),
         channels_first(c, w, True) if c.op_type == "NhwcConv" else w,
     )
-    shape = in_layout(convolution_shape(c, x, w, bias, onnx_window(c), group), channels_last)
+    shape = in_layout(
+        convolution_shape(c, x, w, bias, onnx_convolution_window(c), group), channels_last
+    )
     c.require_shape(z, shape, "the tensor that it adds")
     return x.with_shape(shape)
 
@@ -58,7 +61,7 @@ def conv_transpose_with_dynamic_pads(
     group: int = 1,
     output_padding: Sequence[int] = (),
 ) -> Tensor:
-    window = onnx_window(c)
+    window = onnx_convolution_window(c)
     shape = transposed_convolution_shape(
         c, x, w, bias, window, group, output_padding=output_padding
     )

@@ -96,8 +96,10 @@ def gather_packed(
 def word_conv_embedding(
     c: Context, sequence: Tensor, w: Tensor, bias: Tensor, characters: Tensor
 ) -> Tensor:
-    words, _ = c.require_shape(sequence, (None, None), "Sequence")
+    words, letters = c.require_shape(sequence, (None, None), "Sequence")
     _, width = c.require_shape(characters, (None, None), "C")
-    filters = c.require_shape(w, (None, None, None, width), "W")[0]
+    filters, _, window, _ = c.require_shape(w, (None, None, None, width), "W")
+    need = f"its window of {window} to fit words of {letters} characters"
+    c.require(window <= letters, need, sizes=(window, letters))
     c.require_shape(bias, (filters,), "B")
     return w.with_shape((words, filters))

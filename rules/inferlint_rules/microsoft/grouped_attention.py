@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Tensor, ceil_div, equal, maximum, rule
+from inferlint_rules.families.attention import head_width, require_head_groups
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._attention import (
     cache_length,
-    head_size,
     require_rotary_caches,
     require_score_bias,
 )
@@ -55,12 +55,12 @@ def group_query_attention(
     total = c.element(total_sequence_length, "total_sequence_length")
     c.require(total >= 1, f"a total_sequence_length of 1 or more, not {total}")
     if not sliding_window_cache:
-        c.require(total >= added, f"its total length {total} to cover its {added} new keys")
+        c.require(total >= added, f"its total length, {total}, to cover its {added} new keys")
     if query_seqlens is None:
         if past_key is not None and not sliding_window_cache:
             c.require(
                 equal(total, past + added) | (total <= past),
-                f"its total length {total} to be {past + added}, or to fit a cache of {past}",
+                f"its total length, {total}, to be {past + added}, or to fit a cache of {past}",
                 sizes=(total, past),
             )
         c.require(
@@ -70,7 +70,7 @@ def group_query_attention(
         )
     c.require_shape(query_seqlens, (batch,), "query_seqlens")
     _require_positions(c, cos_cache, sin_cache, head, total)
-    require_score_bias(c, attention_bias, batch, num_heads, length, None)
+    require_score_bias(c, attention_bias, batch, num_heads, length, total)
     c.require_shape(head_sink, (num_heads,), "head_sink")
     require_together(c, q_norm_weight, k_norm_weight, "q_norm_weight and k_norm_weight")
     c.require_shape(q_norm_weight, (head,), "q_norm_weight")
@@ -107,7 +107,7 @@ def sparse_attention(
     c.require_shape(block_col_indices, (layouts, None), "block_col_indices")
     c.require_shape(key_lengths, (batch,), "key_total_sequence_lengths")
     total = c.element(total_sequence_length, "total_sequence_length")
-    need = f"its total length {total} to fit a cache of {capacity}"
+    need = f"its total length, {total}, to fit a cache of {capacity}"
     c.require(total <= capacity, need, sizes=(total, capacity))
     _require_positions(c, cos_cache, sin_cache, head, total)
     return query.with_shape((batch, length, num_heads * head)), past_key.blank(), past_value.blank()
@@ -151,14 +151,11 @@ def _grouped_head_size(
     c: Context, query: Tensor, key: Tensor | None, value: Tensor | None, heads: int, kv_heads: int
 ) -> Dim:
     """Without a key and a value, the query has all three side by side."""
-    c.require_attribute(
-        kv_heads >= 1 and heads % kv_heads == 0,
-        f"its {heads} query heads to divide among its {kv_heads} key and value heads",
-    )
+    require_head_groups(c, heads, kv_heads)
     require_together(c, key, value, "key and value")
     if key is None:
-        return head_size(c, query.shape[-1], heads + 2 * kv_heads, "the packed query")
-    head = head_size(c, query.shape[-1], heads, "query")
+        return head_width(c, query.shape[-1], heads + 2 * kv_heads, "the packed query")
+    head = head_width(c, query.shape[-1], heads, "query")
     shape = c.require_shape(key, (*query.shape[:-2], None, kv_heads * head), "key")
     c.require_shape(value, shape, "value")
     return head
@@ -170,5 +167,5 @@ def _require_positions(
     require_together(c, cos, sin, "cos_cache and sin_cache")
     if cos is not None:
         rows, _ = require_rotary_caches(c, cos, sin, head)
-        need = f"its total length {total} to fit the {rows} rows of cos_cache"
+        need = f"its total length, {total}, to fit the {rows} rows of cos_cache"
         c.require(total <= rows, need, sizes=(total, rows))

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Tensor, rule
+from inferlint_rules.families.attention import head_width
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._attention import (
     cache_length,
-    head_size,
     require_packing,
     require_score_bias,
 )
@@ -25,6 +25,7 @@ def multi_head_attention(
     past_key: Tensor | None = None,
     past_value: Tensor | None = None,
     past_sequence_length: Tensor | None = None,
+    cache_indirection: Tensor | None = None,
     *,
     num_heads: int,
 ) -> tuple[Tensor, ...]:
@@ -36,6 +37,9 @@ def multi_head_attention(
     total = capacity = cached + keys
     if past_key is not None and past_sequence_length is not None:
         total, capacity = c.element(past_sequence_length, "past_sequence_length") + keys, cached
+    if cache_indirection is not None:
+        requests, beams, _ = c.require_shape(cache_indirection, (None,) * 3, "cache_indirection")
+        c.require_equal(requests * beams, batch, "the number of beams in cache_indirection")
     masks = [(batch,), (3 * batch + 2,), (batch, total), (batch, length, total)]
     require_any_shape(c, key_padding_mask, masks, "key_padding_mask")
     require_score_bias(c, attention_bias, batch, num_heads, length, total)
@@ -66,18 +70,17 @@ def decoder_masked_multi_head_attention(
 ) -> tuple[Tensor, ...]:
     batch, _, width = c.require_shape(query, (None, 1, None), "query")
     if key is None:
-        head = head_size(c, width, 3 * num_heads, "the packed query")
+        head = head_width(c, width, 3 * num_heads, "the packed query")
         query = key = value = query.with_shape((batch, 1, num_heads * head))
     if past_key is not None:
         required(c, past_sequence_length, "past_sequence_length with past_key")
-    c.require_shape(mask_index, (batch, None), "mask_index")
     return multi_head_attention(
         c,
         query,
         key,
         value,
         bias,
-        None,
+        mask_index,
         attention_bias,
         past_key,
         past_value,
@@ -106,7 +109,7 @@ def packed_multi_head_attention(
     else:
         tokens, hidden = c.require_shape(key, c.require_shape(query, (None, None), "query"), "key")
         _, value_hidden = c.require_shape(value, (tokens, None), "value")
-        head_size(c, hidden, num_heads, "query")
+        head_width(c, hidden, num_heads, "query")
     c.require_shape(bias, (2 * hidden + value_hidden,), "bias")
     require_packing(c, token_offset, offsets, attention_bias, num_heads)
     return query.with_shape((tokens, value_hidden))
@@ -123,7 +126,7 @@ def _operands(
         )
         return keys, head, head
     batch, _, hidden = c.require_shape(query, (None, None, None), "query")
-    head = head_size(c, hidden, heads, "query")
+    head = head_width(c, hidden, heads, "query")
     if value is None:
         return c.require_shape(key, (batch, None, heads, 2, head), "the packed key")[1], head, head
     if key.rank == 4:
@@ -131,4 +134,4 @@ def _operands(
         return c.require_shape(value, shape, "value")[2], head, head
     _, keys, _ = c.require_shape(key, (batch, None, hidden), "key")
     _, _, value_hidden = c.require_shape(value, (batch, keys, None), "value")
-    return keys, head, head_size(c, value_hidden, heads, "value")
+    return keys, head, head_width(c, value_hidden, heads, "value")

@@ -20,6 +20,8 @@ def reorder_input(c: Context, x: Tensor, *, channels_last: int = 0) -> Tensor:
     """The channels are padded to whole blocks, whose size only the CPU can tell."""
     c.require_rank(x, 4, "X")
     batch, channels, *sizes = channels_first(c, x, channels_last).shape
+    need = f"its {channels} channels to be a multiple of 4"
+    c.require(equal(channels % 4, 0), need, sizes=(channels,))
     least, most = (ceil_div(channels, block) * block for block in (_NARROW_BLOCK, _WIDE_BLOCK))
     return x.with_shape((batch, c.data_dependent(least, most), *sizes))
 

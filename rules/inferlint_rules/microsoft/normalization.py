@@ -58,7 +58,7 @@ def group_norm(
 
 @rule("GatedRMSNorm", domain=DOMAIN)
 def gated_rms_norm(c: Context, x: Tensor, scale: Tensor, gate: Tensor) -> Tensor:
-    width, (group,) = last_axis(c, x, "X"), c.require_shape(scale, (None,), "scale")
+    width, group = last_axis(c, x, "X"), scale.size
     c.require(group >= 1, "a scale that is not empty")
     need = f"the last axis of X, {width}, to be a multiple of the length of scale, {group}"
     c.require(equal(width % group, 0), need, sizes=(width, group))

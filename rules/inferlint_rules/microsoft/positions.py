@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Shape, Tensor, equal, rule
+from inferlint_rules.families.attention import head_width
 from inferlint_rules.families.layout import require_indices
 from inferlint_rules.microsoft import DOMAIN
-from inferlint_rules.microsoft._attention import head_size, require_rotary_caches
+from inferlint_rules.microsoft._attention import require_rotary_caches
 from inferlint_rules.microsoft._checks import require_any_shape, require_one_of
 
 
@@ -54,11 +55,13 @@ def _rotation(c: Context, x: Tensor, cos: Tensor, sin: Tensor, heads: int, rotat
     c.require_rank(x, (3, 4), "input")
     c.require_attribute(heads > 0 or not rotated, "num_heads with rotary_embedding_dim")
     width = x.shape[-1]
-    head = head_size(c, width, heads, "input") if rotated and x.rank == 3 else width
+    head = head_width(c, width, heads, "input") if rotated and x.rank == 3 else width
     rows, pairs = require_rotary_caches(c, cos, sin, head)
     if rotated:
         c.require(rotated <= head, f"to rotate at most its head size {head}, not {rotated}")
         require_one_of(c, pairs, (rotated // 2, head // 2), "axis 1 of cos_cache")
+    elif x.rank == 4:
+        c.require_equal(pairs, head // 2, "axis 1 of cos_cache")
     else:
         c.require(pairs >= 1, "a cos_cache with 1 column or more")
         need = f"the last axis of input, {width}, to hold whole heads of {2 * pairs}"
@@ -105,7 +108,7 @@ def gated_relative_position_bias(
         if token_offset
         else query.shape[:2]
     )
-    head = head_size(c, query.shape[-1], num_heads, "query_layer")
+    head = head_width(c, query.shape[-1], num_heads, "query_layer")
     c.require_shape(query_bias, query.shape[-1:], "query_bias")
     c.require_shape(rel_pos, (1, num_heads, length, length), "rel_pos")
     c.require_shape(bias, c.require_shape(weight, (head, None), "weight")[1:], "bias")

@@ -8,7 +8,11 @@ from typing import Any, NamedTuple
 from inferlint.rules import Context, Shape, Tensor, ceil_div, rule
 from inferlint_rules.families.broadcast import require_broadcasts_to
 from inferlint_rules.families.matmul import gemm_shape, matmul_shape
-from inferlint_rules.families.quantization import require_per_tensor, require_per_tensor_or_channel
+from inferlint_rules.families.quantization import (
+    require_per_line,
+    require_per_tensor,
+    require_per_tensor_or_channel,
+)
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._checks import last_axis, require_any_shape
 
@@ -225,8 +229,9 @@ def _dequantized_product(
 ) -> Shape:
     shape = matmul_shape(c, a, b)
     columns = b.shape[-1] if b.rank > 1 else 1
-    require_broadcasts_to(c, scale, shape or (1,), "b_scale")
-    require_broadcasts_to(c, zero_point, b.shape, "b_zero_point")
+    if scale.size != 1:
+        require_broadcasts_to(c, scale, shape, "b_scale")
+    require_per_line(c, b, -1, b_zero_point=zero_point)
     if bias is not None:
         c.require_equal(bias.size, columns, "the length of the bias")
     return shape
@@ -251,5 +256,6 @@ def quantized_gemm(
     shape = gemm_shape(c, a, b, bias, trans_a=transA, trans_b=transB)
     require_per_tensor(c, a_scale=a_scale, a_zero_point=a_zero_point)
     require_per_tensor_or_channel(c, shape[1], b_scale=b_scale, b_zero_point=b_zero_point)
+    c.require_shape(b_zero_point, b_scale.shape, "b_zero_point")
     require_per_tensor(c, y_scale=y_scale, y_zero_point=y_zero_point)
     return Tensor(y_zero_point.dtype if y_zero_point else "float32", shape)

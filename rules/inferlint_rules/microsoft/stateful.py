@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Dim, Shape, Tensor, product, rule
+from inferlint.rules import Context, Dim, Shape, Tensor, equal, product, rule
+from inferlint_rules.families.attention import head_width
 from inferlint_rules.families.normalization import require_per_channel
 from inferlint_rules.microsoft import DOMAIN
-from inferlint_rules.microsoft._attention import head_size
 from inferlint_rules.microsoft._checks import (
     last_axis,
     require_any_shape,
@@ -34,10 +34,10 @@ def linear_attention(
 ) -> tuple[Tensor, Tensor]:
     _require_update_inputs(c, update_rule, decay, beta)
     batch, length, width = c.require_shape(query, (None, None, None), "query")
-    head = head_size(c, width, q_num_heads, "query")
-    c.require_shape(key, (batch, length, None), "key")
+    head = head_width(c, width, q_num_heads, "query")
+    _require_whole_heads(c, c.require_shape(key, (batch, length, None), "key")[2], head)
     value_width = c.require_shape(value, (batch, length, None), "value")[2]
-    value_head = head_size(c, value_width, kv_num_heads, "value")
+    value_head = head_width(c, value_width, kv_num_heads, "value")
     decays = [(batch, length, kv_num_heads), (batch, length, kv_num_heads * head)]
     require_any_shape(c, decay, decays, "decay")
     require_any_shape(c, beta, [(batch, length, kv_num_heads), (batch, length, 1)], "beta")
@@ -79,9 +79,10 @@ def gated_delta_net(
         c.require_rank(query, (2, 3), "the packed query")
         given = required(c, initial_state, "initial_state with a packed query")
         _, heads, value_head, head = c.require_shape(given, (None,) * 4, "initial_state")
-        tokens, key_width = query.shape[:-1], (query.shape[-1] - heads * value_head) // 2
+        tokens, rest = query.shape[:-1], query.shape[-1] - heads * value_head
+        key_width = rest // 2
         c.require(
-            key_width >= head,
+            (key_width >= head) & equal(rest % 2, 0),
             f"room in {query} for queries and keys beside {heads} values of {value_head}",
         )
     else:
@@ -89,6 +90,7 @@ def gated_delta_net(
         tokens, key_width, head = query.shape[:-2], product(query.shape[-2:]), query.shape[-1]
         c.require_shape(key, query.shape, "key")
         heads, value_head = c.require_shape(value, (*tokens, None, None), "value")[-2:]
+    _require_whole_heads(c, key_width, head)
     if cu_seqlens is not None:
         batch = sequence_count(c, cu_seqlens, "cu_seqlens")
     elif len(tokens) == 2:
@@ -107,6 +109,12 @@ def gated_delta_net(
         Tensor("float32", state),
         Tensor("float32", update),
     )
+
+
+def _require_whole_heads(c: Context, width: Dim, head: Dim) -> None:
+    need = f"its keys, of width {width}, to be whole heads of {head}"
+    c.require(head >= 1, need, sizes=(head,))
+    c.require(equal(width % head, 0), need, sizes=(width, head))
 
 
 def _require_update_inputs(

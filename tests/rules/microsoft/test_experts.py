@@ -43,6 +43,11 @@ test_rules = rule_tests(
         ],
     ),
     Op(
+        "MoE",
+        [Sample(X, ROUTES, f32(4, 16, 8), None, f32(4, 8, 16))],
+        [Sample(X, ROUTES, f32(4, 9, 16), None, f32(4, 16, 8), match="[4, 8, 16]")],
+    ),
+    Op(
         "MoEGroupRouter",
         [Sample(f32(2, 3, 8), f32(8), top_k=2)],
         [Sample(f32(2, 8), f32(4), top_k=2, match="expert_bias")],

@@ -44,7 +44,7 @@ test_rules = rule_tests(
     ),
     Op(
         "BeamSearch",
-        [Sample(PROMPT, Fed(LIMIT), int32([1]), Fed(int32([5])), Fed(int32([4])), **MODEL)],
+        [Sample(PROMPT, Fed(LIMIT), int32([1]), Fed(int32([5])), Fed(int32([4])), [1.0], **MODEL)],
         data_dependent=True,
     ),
     documented(

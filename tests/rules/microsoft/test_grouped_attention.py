@@ -42,7 +42,7 @@ test_rules = rule_tests(
             step(2, 3, 12, 7, *[None] * 9, int32([2, 3])),
         ],
         [
-            step(2, 1, 5, 8, match="total length 8 to be 6"),
+            step(2, 1, 5, 8, match="total length, 8, to be 6"),
             step(2, 3, 5, 8, match="a batch of 1"),
             step(2, 1, 9, 10, *ROTARY, do_rotary=1, match="9 rows of cos_cache"),
         ],

@@ -47,7 +47,7 @@ test_rules = rule_tests(
         "DecoderMaskedMultiHeadAttention",
         [
             Sample(ONE, CACHE, CACHE, num_heads=2),
-            Sample(ONE, CACHE, CACHE, i32(2, 7), num_heads=2, output_qk=1, outputs=4),
+            Sample(ONE, CACHE, CACHE, i32(2, 7), num_heads=2),
             Sample(
                 ONE,
                 ONE,
@@ -59,7 +59,8 @@ test_rules = rule_tests(
                 int32([3]),
                 num_heads=2,
                 past_present_share_buffer=1,
-                outputs=3,
+                output_qk=1,
+                outputs=4,
             ),
         ],
         [Sample(Q, CACHE, CACHE, num_heads=2, match="axis 1 of query")],

@@ -13,6 +13,7 @@ test_rules = rule_tests(
         ],
         [
             Sample(f32(2, 3, 16), i64(2, 4), *TABLES, match="position_ids"),
+            Sample(f32(2, 5, 3, 16), i64(1), *TABLES, match="axis 1 of cos_cache"),
             Sample(f32(1, 2, 16), [[0, 9]], *TABLES, match="index 9"),
         ],
     ),
