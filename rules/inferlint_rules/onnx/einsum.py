@@ -39,11 +39,8 @@ def einsum(c: Context, *inputs: Tensor, equation: str) -> Tensor:
     for label in before + after:
         c.require_attribute(label in sizes, f"an input with the output's label {label!r}")
         c.require_attribute(result.count(label) == 1, f"the label {label!r} once in its output")
-    if batch and not ellipsis:
-        c.fail(f"'...' in the output of {equation!r}, since it stands for axes of an input")
-    return inputs[0].with_shape(
-        (*(sizes[label] for label in before), *batch, *(sizes[label] for label in after))
-    )
+    front, back = ([sizes[label] for label in labels] for labels in (before, after))
+    return inputs[0].with_shape((*front, *(batch if ellipsis else ()), *back))
 
 
 def _label(c: Context, term: str, x: Tensor, name: str) -> tuple[dict[str, Dim], Shape]:

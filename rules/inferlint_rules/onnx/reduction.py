@@ -35,6 +35,8 @@ def reduce(
     keepdims: int = 1,
     noop_with_empty_axes: int = 0,
 ) -> Tensor:
+    if keepdims and axes is not None and c.numbers(axes) is None:
+        return data.with_shape(1 if dim == 1 else c.size_from(axes) for dim in data.shape)
     chosen = () if axes is None else c.ints(axes, "axes")
     every = not chosen and not noop_with_empty_axes
     return reduced(

@@ -14,7 +14,7 @@ _DOMAIN = "ai.onnx.preview.training"
 def optimizer(
     c: Context, rate: Tensor, step: Tensor, *inputs: Tensor, mode: str = "standard"
 ) -> list[Tensor]:
-    """The inputs are the tensors, their gradients, then each kind of state that is kept for them."""
+    """The inputs are the tensors, their gradients, then each kind of state kept for them."""
     c.require_choice(mode, ("standard", "nesterov"), "mode")
     c.require_equal(rate.size, 1, "the element count of R")
     c.require_equal(step.size, 1, "the element count of T")

@@ -49,7 +49,7 @@ def tree_ensemble_classifier(c: Context, x: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _voted_rows(c: Context, x: Tensor, vote: str, targets: Dim) -> Dim:
-    """The batch size, after checking trees whose leaves are nodes, and the votes at those leaves."""
+    """The batch size, after checking trees whose leaves are nodes, and the votes at them."""
     require_post_transform(c)
     modes, features, voted = (
         c.attributes.get(name, ()) for name in ("nodes_modes", "nodes_featureids", f"{vote}_ids")
