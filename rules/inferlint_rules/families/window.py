@@ -5,18 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from inferlint.rules import (
-    Context,
-    Dim,
-    Shape,
-    Tensor,
-    all_of,
-    ceil_div,
-    equal,
-    maximum,
-    minimum,
-    unequal,
-)
+from inferlint.rules import Context, Dim, Shape, Tensor, all_of, ceil_div, equal, minimum, unequal
 
 _AUTO_PADS = ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER")
 
@@ -28,7 +17,7 @@ class Axis(NamedTuple):
     """The kernel's size, with its dilation."""
     stride: int
     before: int
-    after: Dim
+    after: int
 
     def room(self, size: Dim) -> Dim:
         """How far the window can move within an axis and its padding."""
@@ -167,13 +156,16 @@ def transposed_convolution_shape(
 
 
 def pooled_shape(c: Context, x: Tensor, window: Window) -> Shape:
-    """Channels first, as onnxruntime pools, with a warning where ONNX gives another size."""
+    """Channels first, as onnxruntime pools, with a warning where ONNX gives another size.
+
+    A dilated window with `same` padding has ONNX's size, which its conformance tests insist on.
+    """
     _require_poolable(c, x)
     sizes = x.shape[2:]
     axes = zip(sizes, window.axes(c, len(sizes)), window.kernel, strict=True)
     pooled = []
     for index, (size, axis, kernel) in enumerate(axes, 2):
-        pad = maximum(axis.before, axis.after)
+        pad = max(axis.before, axis.after)
         c.require(axis.extent > pad, f"pads smaller than its window of {axis.extent}, not {pad}")
         places = _onnxruntime_places(c, size, axis, kernel, window)
         specified = _specified_places(c, size, axis, window)
@@ -183,18 +175,19 @@ def pooled_shape(c: Context, x: Tensor, window: Window) -> Shape:
         elif places == 0:
             message = f"{c.op_type} has a window of {axis.extent} for axis {index} of {x}"
             c.warn("suspicious-call", f"{message}, so its output is empty")
-        pooled.append(places)
+        pooled.append(specified if window.same else places)
     return *x.shape[:2], *pooled
 
 
 def _onnxruntime_places(c: Context, size: Dim, axis: Axis, kernel: Dim, window: Window) -> Dim:
     stride = axis.stride
     if window.same:  # The padding is worked out as if there were no dilation.
-        axis = axis._replace(before=0, after=(ceil_div(size, stride) - 1) * stride + kernel - size)
+        room = (ceil_div(size, stride) - 1) * stride + kernel - axis.extent
+        return (ceil_div(room, stride) if window.ceil or c.decide(room < 0) else room // stride) + 1
     room = axis.room(size)
     axis.require_fit(c, size, overhang=2 * stride - 1)
     if window.ceil:
-        return ceil_div(room, stride) + 1 if window.same else axis.places_rounded_up(size)
+        return axis.places_rounded_up(size)
     if c.decide(room < 0):  # The division truncates, so a window that is too large may still count.
         return ceil_div(room, stride) + 1
     if stride > 1:

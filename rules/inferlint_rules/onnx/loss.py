@@ -18,6 +18,8 @@ def classification_loss(
     c.require_choice(reduction, ("none", "sum", "mean"), "reduction")
     c.require_min_rank(scores, 2, "the scores")
     batch, classes, *rest = scores.shape
+    if c.op_type == "SoftmaxCrossEntropyLoss":  # Its definition reshapes to [N, C, -1].
+        c.require(batch >= 1, f"a batch of 1 or more, but the scores are {scores}", sizes=(batch,))
     if labels.rank != scores.rank - 1:
         one_hot = labels.shape == scores.shape
         c.fail(

@@ -23,7 +23,12 @@ test_rules = rule_tests(
         )
         for op_type in ("NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss")
     ),
-    OpInfo("SoftmaxCrossEntropyLoss", [Sample("float32[2,3,4]", "int64[2,4]", outputs=2)]),
+    OpInfo("NegativeLogLikelihoodLoss", [Sample("float32[0,3]", "int64[0]")]),
+    OpInfo(
+        "SoftmaxCrossEntropyLoss",
+        samples=[Sample("float32[2,3,4]", "int64[2,4]", outputs=2)],
+        errors=[Sample("float32[0,3]", "int64[0]", match="a batch of 1 or more")],
+    ),
 )
 
 
@@ -36,4 +41,4 @@ def test_warns_of_labels_that_lack_the_last_axis_instead_of_the_classes():
         }""")
     )
     assert [d.code for d in report.diagnostics if d.severity != "note"] == ["suspicious-call"]
-    assert [constraint.expr for constraint in report.constraints] == ["steps <= 50"]
+    assert [constraint.expr for constraint in report.constraints] == ["n >= 1", "steps <= 50"]
