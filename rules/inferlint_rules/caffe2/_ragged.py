@@ -8,15 +8,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from inferlint.rules import Condition, Context, Dim, Expr, Tensor, equal, product, total
+from inferlint.rules import Context, Dim, Expr, Tensor, equal, product, total
+from inferlint_rules.caffe2._operands import (
+    expect,
+)
 from inferlint_rules.families.elements import span_of
 from inferlint_rules.families.layout import require_indices
 
 T = TypeVar("T")
-
-INDEX = ("int32", "int64")
-REAL = ("float32", "float64")
-NUMBER = (*REAL, *INDEX)
 
 
 def known(x: Tensor) -> tuple[int, ...] | None:
@@ -112,14 +111,8 @@ def require_outputs(c: Context, count: int) -> None:
     c.require_attribute(c.output_count == count, f"{count} outputs, but has {c.output_count}")
 
 
-def expect(c: Context, condition: Condition, need: str) -> None:
-    """Warn if something that the operator needs, but Caffe2 does not check, cannot hold."""
-    if c.decide(condition) is False:
-        c.warn("suspicious-call", f"{c.op_type} expects {need}; Caffe2 does not check this")
-
-
 def expect_equal(c: Context, actual: Dim, expected: Dim, what: str) -> None:
-    expect(c, equal(actual, expected), f"{what} to be {expected}, but it is {actual}")
+    expect(c, equal(actual, expected), f"{expected} as {what}, which is {actual}")
 
 
 def like(inputs: Iterable[Tensor]) -> list[Tensor]:

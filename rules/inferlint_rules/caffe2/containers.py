@@ -6,7 +6,10 @@ from collections.abc import Sequence
 
 from inferlint.rules import Context, Opaque, Tensor, Value
 from inferlint_rules.caffe2._dialect import data_type, rule
-from inferlint_rules.caffe2._ragged import INDEX, require_outputs
+from inferlint_rules.caffe2._operands import (
+    INDICES,
+)
+from inferlint_rules.caffe2._ragged import require_outputs
 
 _INDEX_KEYS = {"IntIndexCreate": "int32", "LongIndexCreate": "int64", "StringIndexCreate": "string"}
 _HANDLES = {
@@ -41,14 +44,16 @@ def _columns(c: Context, dtypes: Sequence[str], most: int | None = None) -> list
 
 @rule("CreateMap")
 def create_map(c: Context, *, key_dtype: int = 2, value_dtype: int = 2) -> Container:
-    dtypes = [c.require_choice(data_type(c, n), INDEX, "a dtype") for n in (key_dtype, value_dtype)]
+    dtypes = [
+        c.require_choice(data_type(c, n), INDICES, "a dtype") for n in (key_dtype, value_dtype)
+    ]
     return Container("map", *dtypes)
 
 
 @rule("KeyValueToMap")
 def to_map(c: Context, keys: Tensor, values: Tensor) -> Container:
-    c.require_dtype(keys, INDEX, "the keys")
-    c.require_dtype(values, INDEX, "the values")
+    c.require_dtype(keys, INDICES, "the keys")
+    c.require_dtype(values, INDICES, "the values")
     c.require_equal(values.size, keys.size, "the number of values")
     return Container("map", keys.dtype, values.dtype)
 
@@ -125,7 +130,10 @@ def enqueue(c: Context, queue: Value, *blobs: Value) -> list[Value]:
     "ConcatTensorVector",
     "DequeueBlobs",
     "DequeueRebatchingQueue",
+    "Load",
+    "ReceiveTensor",
     "SafeDequeueBlobs",
+    "StoreGet",
     "TensorProtosDBInput",
     "WeightedSampleDequeueBlobs",
 )

@@ -28,6 +28,20 @@ class Cursor(Opaque):
         return Cursor, self.parents, self.levels
 
 
+class Records(Opaque):
+    """The fields of a dataset, packed record by record."""
+
+    __slots__ = ("columns",)
+
+    def __init__(self, columns: Sequence[Tensor]) -> None:
+        super().__init__("packed records")
+        self.columns = tuple(columns)
+
+    @property
+    def key(self) -> Hashable:
+        return Records, *(column.key for column in self.columns)
+
+
 @rule("CreateTreeCursor")
 def create_cursor(c: Context, *, fields: Sequence[str] = ()) -> Cursor:
     paths = [field.split(":") for field in fields]
@@ -85,6 +99,24 @@ def read_random_batch(
     return _some_records(c, cursor, columns, max(batch_size, 0))
 
 
+@rule("PackRecords")
+def pack_records(c: Context, *columns: Tensor, fields: Sequence[str] = ()) -> Records:
+    _records(c, create_cursor(c, fields=fields), columns)
+    return Records(columns)
+
+
+@rule("UnPackRecords")
+def unpack_records(
+    c: Context, packed: Value, *models: Tensor, fields: Sequence[str] = ()
+) -> list[Tensor]:
+    columns = packed.columns if isinstance(packed, Records) else models
+    if not columns:
+        c.give_up("the types of the packed fields are not known")
+    cursor = create_cursor(c, fields=fields)
+    _records(c, cursor, columns)
+    return _some_records(c, cursor, columns, None)
+
+
 @rule("ComputeOffset")
 def compute_offset(c: Context, handle: Value, *columns: Tensor) -> Tensor:
     cursor = _cursor(c, handle)
@@ -130,7 +162,9 @@ def _first_records(
     return _cut(c, cursor, columns, rows)
 
 
-def _some_records(c: Context, cursor: Cursor, columns: Sequence[Tensor], most: Dim) -> list[Tensor]:
+def _some_records(
+    c: Context, cursor: Cursor, columns: Sequence[Tensor], most: Dim | None
+) -> list[Tensor]:
     parents = dict.fromkeys(cursor.parents)
     rows = {parent: c.data_dependent(most=most if parent is None else None) for parent in parents}
     return _cut(c, cursor, columns, rows)
@@ -169,5 +203,5 @@ def collect_rows(
     c.require_min_rank(data, 1, "DATA")
     rows = with_rows(data, c.data_dependent(most=num_to_collect))
     if c.op_type == "LastNWindowCollector":
-        return [rows, place.blank(), Tensor("int64", ())]
+        return [rows, place.blank(), *(x.blank() for x in others[1:] if isinstance(x, Tensor))]
     return [rows, place.blank(), Opaque("map(int64, int32)"), Tensor("int64", rows.shape[:1])]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Tensor
 from inferlint_rules.caffe2._dialect import rule
-from inferlint_rules.caffe2._ragged import expect_equal, require_one_dtype
+from inferlint_rules.caffe2._ragged import expect_equal
 
 
 @rule("CTCGreedyDecoder")
@@ -21,20 +21,23 @@ def ctc_beam_search(
 
 
 def _decoded(c: Context, scores: Tensor, lengths: Tensor | None, candidates: Dim) -> list[Tensor]:
-    """The length of each decoded sequence, and all their labels."""
+    """The length of each decoded sequence, and all their labels. Label 0 is a blank."""
     c.require_dtype(scores, "float32", "INPUTS")
     c.require_dtype(lengths, "int32", "SEQ_LEN")
-    steps, batch, _ = c.require_shape(scores, (None, None, None), "INPUTS")
+    steps, batch, alphabet = c.require_shape(scores, (None, None, None), "INPUTS")
     if lengths:
         expect_equal(c, lengths.size, batch, "the element count of SEQ_LEN")
     count = batch * candidates
-    return [Tensor("int32", (count,)), Tensor("int32", (c.data_dependent(most=count * steps),))]
+    labels = 0 if c.decide(alphabet <= 1) else c.data_dependent(most=count * steps)
+    return [Tensor("int32", (count,)), Tensor("int32", (labels,))]
 
 
 @rule("ViterbiPath")
 def viterbi_path(c: Context, predictions: Tensor, transitions: Tensor) -> Tensor:
-    require_one_dtype(c, (predictions, transitions), ("float32",))
+    c.require_dtype(predictions, "float32", "predictions")
     steps, labels = c.require_shape(predictions, (None, None), "predictions")
+    if steps != 1:
+        c.require_dtype(transitions, "float32", "transitions")
     c.require_shape(transitions, (labels, None), "transitions")
     return Tensor("int32", (steps,))
 

@@ -7,13 +7,16 @@ from typing import NamedTuple
 
 from inferlint.rules import Context, Dim, Tensor, ceil_div, equal, product
 from inferlint_rules.caffe2._dialect import rule
+from inferlint_rules.caffe2._operands import (
+    INDICES,
+)
 from inferlint_rules.caffe2._ragged import (
-    INDEX,
     expect_equal,
     known,
     length_of,
     like,
     require_cover,
+    require_outputs,
     require_rows,
     rows_of,
     sum_of,
@@ -117,10 +120,31 @@ def dequantize_apart(c: Context, data: Tensor, scale_bias: Tensor) -> Tensor:
     return data.with_dtype("float32")
 
 
+@rule("ByteWeightDequant")
+def dequantize_bytes(c: Context, weights: Tensor, *, shape: Sequence[int] = ()) -> Tensor:
+    c.require_dtype(weights, ("uint8", "string"), "its input")
+    return Tensor("float32", shape)
+
+
+@rule("QuantDecode")
+def decode(c: Context, codebook: Tensor, *codes: Tensor) -> list[Tensor]:
+    require_outputs(c, len(codes))
+    c.require_dtype(codebook, "float32", "codebook")
+    for x in codes:
+        c.require_dtype(x, ("uint8", "uint16", "int32"), "the codes")
+    return [x.with_dtype("float32") for x in codes]
+
+
+@rule("QuantDecodeGradient")
+def decode_gradient(c: Context, codebook: Tensor) -> Tensor:
+    c.require_dtype(codebook, "float32", "codebook")
+    return codebook.blank()
+
+
 @rule("GatherFused8BitRowwise")
 def gather_fused(c: Context, data: Tensor, indices: Tensor) -> Tensor:
     c.require_rank(data, 2, "DATA")
-    count = length_of(c, indices, "INDICES", INDEX)
+    count = length_of(c, indices, "INDICES", INDICES)
     require_rows(c, indices, data.shape[0])
     return Tensor("float32", (count, _fused_width(c, data, _PACKINGS[8])))
 
@@ -129,7 +153,7 @@ def gather_fused(c: Context, data: Tensor, indices: Tensor) -> Tensor:
 def lookup(c: Context, data: Tensor, *others: Tensor) -> Tensor:
     *_, indices, lengths = others
     c.require_dtype(data, ("float32", "float16"), "DATA")
-    c.require_dtype(indices, INDEX, "INDICES")
+    c.require_dtype(indices, INDICES, "INDICES")
     table = rows_of(c, data, "DATA")
     # Without indices the result is all zeros, and Caffe2 looks no further.
     bags = rows_of(c, lengths, "LENGTHS") if indices.size == 0 else _bags(c, table, *others)
@@ -175,7 +199,7 @@ def _fused_width(c: Context, data: Tensor, packing: Packing) -> Dim:
 def _bags(c: Context, table: Dim | None, *selectors: Tensor) -> Dim:
     """The number of bags that (weights,) indices and lengths pool from a table of so many rows."""
     *weights, indices, lengths = selectors
-    count = length_of(c, indices, "INDICES", INDEX)
+    count = length_of(c, indices, "INDICES", INDICES)
     bags = length_of(c, lengths, "LENGTHS")
     require_cover(c, lengths, count, "INDICES")
     if table is not None:
@@ -192,7 +216,7 @@ def remap_indices(
     c: Context, indices: Tensor, lengths: Tensor, mapping: Tensor, weights: Tensor | None = None
 ) -> tuple[Tensor, ...]:
     """Indices that the mapping sends to -1 are dropped."""
-    count = length_of(c, indices, "INDICES", INDEX)
+    count = length_of(c, indices, "INDICES", INDICES)
     length_of(c, lengths, "LENGTHS")
     c.require_dtype(weights, "float32", "WEIGHTS")
     c.require_shape(weights, (count,), "WEIGHTS")

@@ -7,33 +7,36 @@ with their keys.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress
 
-from inferlint.rules import Context, Dim, Tensor, total
+from inferlint.rules import Context, Dim, Tensor, total, unequal
 from inferlint_rules.caffe2._dialect import rule
+from inferlint_rules.caffe2._operands import (
+    NUMBERS,
+)
 from inferlint_rules.caffe2._ragged import (
-    NUMBER,
     counted,
+    expect_equal,
     in_groups,
     known,
     require_one_dtype,
     require_outputs,
-    rows_of,
     sum_of,
 )
 
-_VALUES = (*NUMBER, "bool", "string")
+_VALUES = (*NUMBERS, "bool", "string")
 
 
 @rule("MergeDenseFeatureTensors")
 def merge_dense(c: Context, values: Tensor, presence: Tensor) -> list[Tensor]:
     c.require_min_rank(values, 2, "in1")
-    count = _present(c, presence)
-    return [*_keyed(rows_of(c, values, "in1"), count), _merged(c, [values], count)]
+    count = _present(c, [presence], values.shape[0] * values.shape[1])
+    return [*_keyed(values.shape[0], count), _merged(c, [values], count)]
 
 
 @rule("MergeSingleScalarFeatureTensors")
 def merge_single_scalars(c: Context, *inputs: Tensor) -> list[Tensor]:
-    count = total(_present(c, presence) for _, presence in in_groups(c, inputs, 2))
+    count = _present(c, [flags for _, flags in in_groups(c, inputs, 2)], inputs[0].size)
     return [*_keyed(inputs[0].size, count), _merged(c, inputs[::2], count)]
 
 
@@ -42,8 +45,8 @@ def merge_single_lists(c: Context, *inputs: Tensor) -> list[Tensor]:
     """Each feature is its lengths, (its keys,) its values and its presence."""
     features = in_groups(c, inputs, 4 if "Map" in c.op_type else 3)
     lengths, *columns, presences = zip(*features, strict=True)
-    count = total(_present(c, presence) for presence in presences)
-    size = total(_present_values(c, *pair) for pair in zip(lengths, presences, strict=True))
+    count = _present(c, presences, inputs[0].size)
+    size = _present_values(c, inputs[0].size, *zip(lengths, presences, strict=True))
     merged = [_merged(c, column, size) for column in columns]
     return [*_keyed(inputs[0].size, count), Tensor("int32", (count,)), *merged]
 
@@ -60,7 +63,7 @@ def merge_multi(c: Context, *inputs: Tensor) -> list[Tensor]:
     if width == 3:
         return [*result, _merged(c, columns[0], count)]
     require_one_dtype(c, columns[0], ("int32",))
-    size = total(x.size for x in columns[1])
+    size = total(x.size for x in columns[-1])
     return [*result, Tensor("int32", (count,)), *(_merged(c, part, size) for part in columns[1:])]
 
 
@@ -74,7 +77,7 @@ def single_scalars_gradient(c: Context, *inputs: Tensor) -> list[Tensor]:
 @rule("MergeSingleListFeatureTensorsGradient", "MergeSingleMapFeatureTensorsGradient")
 def single_lists_gradient(c: Context, *inputs: Tensor) -> list[Tensor]:
     features, gradient = _split_gradient(c, inputs, 2)
-    return [gradient.with_shape((_present_values(c, *feature),)) for feature in features]
+    return [gradient.with_shape((_present_values(c, inputs[0].size, each),)) for each in features]
 
 
 @rule(*(f"MergeMulti{kind}FeatureTensorsGradient" for kind in ("Scalar", "List", "Map")))
@@ -102,16 +105,27 @@ def _merged(c: Context, parts: Sequence[Tensor], size: Dim) -> Tensor:
     return Tensor(require_one_dtype(c, parts, _VALUES), (size,))
 
 
-def _present(c: Context, presence: Tensor) -> Dim:
+def _flags(c: Context, presence: Tensor, count: Dim) -> tuple[int, ...] | None:
+    """The `count` flags that say where a feature is present, if they are known."""
     c.require_dtype(presence, "bool", "each presence")
-    flags = known(presence)
-    return counted(c, None if flags is None else sum(flags), presence.size)
+    expect_equal(c, presence.size, count, "the element count of each presence")
+    return None if c.decide(unequal(presence.size, count)) else known(presence)
 
 
-def _present_values(c: Context, lengths: Tensor, presence: Tensor) -> Dim:
-    c.require_dtype(lengths, "int32", "the lengths")
-    c.require_dtype(presence, "bool", "each presence")
-    sizes, flags = known(lengths), known(presence)
-    if sizes is None or flags is None:
-        return c.data_dependent()
-    return sum(size for size, present in zip(sizes, flags, strict=False) if present)
+def _present(c: Context, presences: Sequence[Tensor], count: Dim) -> Dim:
+    """How many features are present in all."""
+    flags = [_flags(c, presence, count) for presence in presences]
+    if None in flags:
+        return c.data_dependent(most=count * len(flags))
+    return sum(sum(each or ()) for each in flags)
+
+
+def _present_values(c: Context, examples: Dim, *features: Sequence[Tensor]) -> Dim:
+    """How many values the present features have, each given as its lengths and its presence."""
+    require_one_dtype(c, [lengths for lengths, _ in features], ("int32",))
+    count = 0
+    for sizes, flags in [(known(n), _flags(c, presence, examples)) for n, presence in features]:
+        if sizes is None or flags is None or len(sizes) != len(flags):
+            return c.data_dependent()
+        count += sum(compress(sizes, flags))
+    return count

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 
 from inferlint.rules import Context, Tensor, equal, integer_range
 from inferlint_rules.caffe2._dialect import rule
+from inferlint_rules.caffe2._operands import (
+    INDICES,
+    NUMBERS,
+    REALS,
+)
 from inferlint_rules.caffe2._ragged import (
-    INDEX,
-    NUMBER,
-    REAL,
     length_of,
     require_cover,
     require_one_dtype,
@@ -33,15 +35,15 @@ _mapping("StumpFunc", "Accumulate", takes="float32", gives="float32")
 @rule("StringJoin")
 def string_join(c: Context, x: Tensor, *, axis: int = 0) -> Tensor:
     c.require_choice(axis, (0, 1), "axis")
-    c.require_dtype(x, (*NUMBER, "int8", "uint8", "int16", "uint16", "string", "bool"), "input")
-    c.require_rank(x, (1, 2), "input")
+    c.require_dtype(x, (*NUMBERS, "int8", "uint8", "int16", "uint16", "string", "bool"), "input")
+    c.require_rank(x, 2 if axis else (1, 2), "input")
     c.require(x.size >= 1, f"input to have elements, but it is {x}")
-    return Tensor("string", (row_size(x) if axis else x.shape[0],))
+    return Tensor("string", (x.shape[axis],))
 
 
 @rule("IndexHash")
 def index_hash(c: Context, indices: Tensor, *, modulo: int) -> Tensor:
-    c.require_dtype(indices, INDEX, "Indices")
+    c.require_dtype(indices, INDICES, "Indices")
     fits = modulo > 0 and modulo in integer_range(indices.dtype)
     c.require_attribute(fits, f"a modulo above 0 that fits {indices.dtype}, not {modulo}")
     return indices.blank()
@@ -69,7 +71,7 @@ def batch_bucketize(
 
 @rule("BatchBoxCox")
 def batch_box_cox(c: Context, data: Tensor, lambda1: Tensor, lambda2: Tensor) -> Tensor:
-    c.require_dtype(data, REAL, "data")
+    c.require_dtype(data, REALS, "data")
     c.require_min_rank(data, 1, "data")
     for name, x in {"lambda1": lambda1, "lambda2": lambda2}.items() if data.size != 0 else ():
         c.require_dtype(x, data.dtype, name)
@@ -123,6 +125,6 @@ def ngram(c: Context, x: Tensor, *, col_ids: Sequence[int] = ()) -> Tensor:
 
 @rule("SinusoidPositionEncoding")
 def sinusoid_encoding(c: Context, positions: Tensor, *, embedding_size: int = 100) -> Tensor:
-    c.require_dtype(positions, INDEX, "positions")
+    c.require_dtype(positions, INDICES, "positions")
     c.require_rank(positions, 2, "positions")
     return Tensor("float32", (*positions.shape, embedding_size))

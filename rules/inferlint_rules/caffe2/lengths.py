@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Dim, Tensor, equal, total
+from inferlint.rules import Context, Dim, Tensor, equal
 from inferlint_rules.caffe2._dialect import rule
-from inferlint_rules.caffe2._ragged import (
-    INDEX,
-    NUMBER,
-    counted,
+from inferlint_rules.caffe2._operands import (
+    INDICES,
+    NUMBERS,
     expect,
+)
+from inferlint_rules.caffe2._ragged import (
+    counted,
     known,
     length_of,
     past_greatest,
@@ -31,7 +33,7 @@ def lengths_to_rows(c: Context, lengths: Tensor) -> Tensor:
 
 @rule("LengthsToWeights")
 def lengths_to_weights(c: Context, lengths: Tensor) -> Tensor:
-    length_of(c, lengths, "lengths", INDEX)
+    length_of(c, lengths, "lengths", INDICES)
     return Tensor("float32", (counted(c, sum_of(c, lengths)),))
 
 
@@ -80,7 +82,7 @@ def segment_ids_to_ranges(c: Context, ids: Tensor, data: Tensor | None = None) -
 
 
 def _segment_count(c: Context, ids: Tensor, data: Tensor | None) -> Dim:
-    c.require_dtype(ids, INDEX, "segment_ids")
+    c.require_dtype(ids, INDICES, "segment_ids")
     order = known(ids) or ()
     c.require(list(order) == sorted(order), "sorted segment_ids")
     if data is None:
@@ -98,7 +100,7 @@ def lengths_tile(c: Context, data: Tensor, lengths: Tensor) -> Tensor:
 @rule("LengthsPad")
 def lengths_pad(c: Context, data: Tensor, lengths: Tensor, *, target_length: int) -> Tensor:
     c.require_attribute(target_length >= 1, f"a target_length above 0, not {target_length}")
-    c.require_dtype(data, NUMBER, "DATA")
+    c.require_dtype(data, NUMBERS, "DATA")
     segments = length_of(c, lengths, "LENGTHS")
     require_cover(c, lengths, rows_of(c, data, "DATA"), "DATA")
     most = max(known(lengths) or (0,))
@@ -108,7 +110,7 @@ def lengths_pad(c: Context, data: Tensor, lengths: Tensor, *, target_length: int
 
 @rule("LengthsGather")
 def lengths_gather(c: Context, items: Tensor, lengths: Tensor, indices: Tensor) -> Tensor:
-    length_of(c, indices, "INDICES", INDEX)
+    length_of(c, indices, "INDICES", INDICES)
     require_rows(c, indices, length_of(c, lengths, "LENGTHS"))
     require_cover(c, lengths, rows_of(c, items, "ITEMS"), "ITEMS")
     sizes, chosen = known(lengths) or (), known(indices)
@@ -123,7 +125,7 @@ def lengths_top_k(c: Context, data: Tensor, lengths: Tensor, *, k: int) -> tuple
     c.require_dtype(data, "float32", "DATA")
     c.require_dtype(lengths, "int32", "LENGTHS")
     covered = sum_of(c, lengths) or 0
-    expect(c, covered <= data.size, f"{covered} elements for its lengths, but DATA is {data}")
+    expect(c, covered <= data.size, f"{covered} elements in DATA, which is {data}")
     shape = rows_of(c, lengths, "LENGTHS"), k
     return data.with_shape(shape), lengths.with_shape(shape)
 
@@ -136,7 +138,8 @@ def lengths_top_k_gradient(
     c.require_dtype(indices, "int32", "the indices")
     c.require_dtype(gradient, "float32", "the gradient")
     c.require_min_rank(indices, 2, "the indices")
-    c.require_equal(indices.size, lengths.size * k, "the element count of the indices")
+    for name, x in {"the indices": indices, "the gradient": gradient}.items():
+        c.require_equal(x.size, lengths.size * k, f"the element count of {name}")
     return gradient.with_shape((counted(c, sum_of(c, lengths)),))
 
 
@@ -145,7 +148,10 @@ def gather_ranges(c: Context, data: Tensor, ranges: Tensor) -> tuple[Tensor, Ten
     batch, count, _ = _ranges(c, data, ranges, None)
     c.require(count >= 1, f"at least one range for each example, but RANGES is {ranges}")
     pairs = known(ranges)
-    gathered = counted(c, None if pairs is None else total(pairs[1::2]))
+    starts, sizes = (pairs or ())[::2], (pairs or ())[1::2]
+    end = max((start + size for start, size in zip(starts, sizes, strict=True) if size), default=0)
+    c.require(end <= data.size, f"{end} elements for its ranges, but DATA is {data}")
+    gathered = counted(c, None if pairs is None else sum(sizes))
     return data.with_shape((gathered,)), Tensor("int32", (batch,))
 
 
@@ -164,5 +170,5 @@ def gather_ranges_to_dense(
 def _ranges(c: Context, data: Tensor, ranges: Tensor, count: int | None) -> tuple[Dim, ...]:
     """The shape of `ranges`: for each example, `count` pairs of a start and a length."""
     c.require_rank(data, 1, "DATA")
-    c.require_dtype(ranges, INDEX, "RANGES")
+    c.require_dtype(ranges, INDICES, "RANGES")
     return c.require_shape(ranges, (None, count, 2), "RANGES")

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from inferlint.rules import Context, Dim, Tensor
+from inferlint.rules import Context, Dim, Tensor, equal
 from inferlint_rules.caffe2._dialect import rule
-from inferlint_rules.caffe2._ragged import (
-    INDEX,
+from inferlint_rules.caffe2._operands import (
+    FLOAT,
+    INDICES,
     expect,
+    require_types,
+)
+from inferlint_rules.caffe2._ragged import (
     expect_equal,
     length_of,
     like,
@@ -18,12 +22,12 @@ from inferlint_rules.caffe2._ragged import (
     rows_of,
 )
 
-_DTYPES: Mapping[str, str | tuple[str, ...]] = {
-    "indices": INDEX,
-    "lengths": "int32",
-    "iter": "int64",
-    "last_seen": "int64",
-    "counter": "float64",
+_DTYPES = {
+    "indices": INDICES,
+    "lengths": ("int32",),
+    "iter": ("int64",),
+    "last_seen": ("int64",),
+    "counter": ("float64",),
 }
 """The inputs that are not float32."""
 
@@ -41,7 +45,7 @@ _POLICIES = (
 def _optimizer(*op_types: str, takes: str, gives: str) -> None:
     """An update whose inputs have the roles in `takes`, and whose outputs are like `gives`.
 
-    Caffe2 does not check the size of an input whose role ends in `?`.
+    A role marked `?` has a size that Caffe2 does not check, and one marked `*` is `_overwritten`.
     """
 
     @rule(*op_types)
@@ -52,18 +56,30 @@ def _optimizer(*op_types: str, takes: str, gives: str) -> None:
 
 def _checked(c: Context, takes: str, inputs: tuple[Tensor, ...]) -> dict[str, Tensor]:
     """The inputs by role, once each has the dtype and the size that its role calls for."""
-    given = dict(zip(takes.replace("?", "").split(), inputs, strict=False))
+    marked = {word.rstrip("*?"): word for word in takes.split()}
+    given = dict(zip(marked, inputs, strict=False))
     for role, x in given.items():
-        c.require_dtype(x, _DTYPES.get(role, "float32"), role)
+        if "*" in marked[role]:
+            given[role] = _overwritten(c, x, "float32", role)
+        require_types(c, _DTYPES.get(role, FLOAT), **{role: given[role]})
         if role not in _FREE:
             actual, expected, what = _sizes(c, role, given)
-            if f"{role}?" in takes.split():
+            if "?" in marked[role]:
                 expect_equal(c, actual, expected, what)
             else:
                 c.require_equal(actual, expected, what)
     if "indices" in given:
         _check_rows(c, given)
     return given
+
+
+def _overwritten(c: Context, x: Tensor, dtype: str, name: str) -> Tensor:
+    """State that is updated in place. On a CPU, Caffe2 replaces it if it has another dtype."""
+    if x.dtype != dtype and not c.attributes.get("device_type"):
+        message = f"{c.op_type} discards the contents of {name}, which is {x.dtype} and not {dtype}"
+        c.warn("suspicious-call", message)
+        return x.with_dtype(dtype)
+    return x.blank()
 
 
 def _sizes(c: Context, role: str, given: Mapping[str, Tensor]) -> tuple[Dim, Dim, str]:
@@ -89,18 +105,21 @@ def _check_rows(c: Context, given: Mapping[str, Tensor]) -> None:
             rows_of(c, grad, "grad"), length_of(c, lengths, "lengths"), "axis 0 of grad"
         )
         require_cover(c, lengths, indices.size, "indices")
-    else:
-        expect_equal(c, grad.size, indices.size * row_size(param), "the element count of grad")
+        return
+    if c.op_type.endswith("SparseAdagrad") and c.decide(indices.size >= 1):
+        need = f"a row of grad for each of {indices.size} indices, but it is {grad}"
+        c.require(c.decide(equal(grad.size % indices.size, 0)) is not False, need)
+    expect_equal(c, grad.size, indices.size * row_size(param), "the element count of grad")
 
 
-_optimizer("Adagrad", takes="param moment grad lr?", gives="param moment grad grad")
-_optimizer("SparseAdagrad", takes="param moment indices grad lr", gives="param moment")
+_optimizer("Adagrad", takes="param* moment* grad lr?", gives="param moment grad grad")
+_optimizer("SparseAdagrad", takes="param* moment* indices grad lr", gives="param moment")
 _optimizer(
     "RowWiseSparseAdagrad",
-    takes="param row_moment indices grad lr counter?",
+    takes="param* row_moment* indices grad lr counter?",
     gives="param row_moment",
 )
-_optimizer("Adadelta", takes="param moment delta grad lr?", gives="param moment delta")
+_optimizer("Adadelta", takes="param* moment* delta* grad lr?", gives="param moment delta")
 _optimizer("SparseAdadelta", takes="param moment delta indices grad lr", gives="param moment delta")
 _optimizer(
     "Adam",
@@ -123,20 +142,20 @@ _optimizer(
     takes="param moment_1 moment_2 last_seen indices grad lr iter?",
     gives="param moment_1 moment_2 last_seen",
 )
-_optimizer("Ftrl", "GFtrl", takes="param n_z grad alpha", gives="param n_z")
-_optimizer("SparseFtrl", takes="param n_z? indices grad? alpha", gives="param n_z")
-_optimizer("MomentumSGD", takes="grad moment lr", gives="grad moment")
+_optimizer("Ftrl", "GFtrl", takes="param* n_z* grad alpha", gives="param n_z")
+_optimizer("SparseFtrl", takes="param* n_z*? indices grad? alpha", gives="param n_z")
+_optimizer("MomentumSGD", takes="grad* moment* lr", gives="grad moment")
 _optimizer(
-    "SparseMomentumSGDUpdate", takes="grad moment lr param indices", gives="grad moment param"
+    "SparseMomentumSGDUpdate", takes="grad moment lr param* indices", gives="grad moment param"
 )
-_optimizer("RmsProp", takes="grad mean_squares moment lr", gives="grad mean_squares moment")
-_optimizer("Storm", takes="param moment grad_sq_sum grad lr", gives="param moment grad_sq_sum")
+_optimizer("RmsProp", takes="grad* mean_squares* moment* lr", gives="grad mean_squares moment")
+_optimizer("Storm", takes="param* moment* grad_sq_sum* grad lr", gives="param moment grad_sq_sum")
 _optimizer(
     "SparseStorm",
     takes="param moment grad_sq_sum grad indices lr",
     gives="param moment grad_sq_sum",
 )
-_optimizer("Wngrad", takes="param seq_b? grad lr?", gives="param seq_b seq_b grad")
+_optimizer("Wngrad", takes="param* seq_b*? grad lr?", gives="param seq_b seq_b grad")
 _optimizer("SparseWngrad", takes="param seq_b indices grad lr", gives="param seq_b")
 _optimizer(
     "YellowFin",
@@ -147,11 +166,10 @@ _optimizer("LearningRateAdaption", takes="lr grad effective_grad", gives="lr")
 _optimizer("WeightScale", takes="param iter?", gives="param")
 
 
-@rule("MomentumSGDUpdate")
+@rule("MomentumSGDUpdate", "FP16MomentumSGDUpdate", "FP32MomentumSGDUpdate")
 def momentum_update(c: Context, *inputs: Tensor) -> list[Tensor]:
-    grad, moment, _, param = inputs
-    _checked(c, "grad moment lr", inputs)
-    c.require_dtype(param, "float32", "param")
+    grad, moment, _ = _checked(c, "grad* moment* lr", inputs).values()
+    param = _overwritten(c, inputs[3], "float32", "param")
     expect_equal(c, param.size, grad.size, "the element count of param")
     return like((grad, moment, param))
 
@@ -188,21 +206,24 @@ def lars(c: Context, *inputs: Tensor) -> Tensor:
 def row_wise_counter(
     c: Context, prev_iter: Tensor, counter: Tensor, indices: Tensor, iteration: Tensor
 ) -> list[Tensor]:
-    c.require_dtype(prev_iter, "int64", "prev_iter")
-    c.require_dtype(counter, "float64", "update_counter")
-    c.require_dtype(indices, INDEX, "indices")
+    c.require_dtype(indices, INDICES, "indices")
     c.require_dtype(iteration, "int64", "iter")
     rows = c.require_equal(prev_iter.size, counter.size, "the element count of prev_iter")
     c.require_equal(iteration.size, 1, "the element count of iter")
     require_rows(c, indices, rows)
-    return like((prev_iter, counter))
+    return [
+        _overwritten(c, prev_iter, "int64", "prev_iter"),
+        _overwritten(c, counter, "float64", "update_counter"),
+    ]
 
 
 @rule("SparseNormalize", "Float16SparseNormalize", "SparseLpRegularizer")
 def sparse_normalize(c: Context, param: Tensor, indices: Tensor) -> Tensor:
     """A gradient may follow the indices. It is never read."""
+    if c.op_type == "SparseLpRegularizer":
+        param = _overwritten(c, param, "float32", "param")
     c.require_dtype(param, "float16" if "Float16" in c.op_type else "float32", "param")
-    c.require_dtype(indices, INDEX, "indices")
+    c.require_dtype(indices, INDICES, "indices")
     if param.rank:
         require_rows(c, indices, param.shape[0])
     return param.blank()
@@ -212,10 +233,11 @@ def sparse_normalize(c: Context, param: Tensor, indices: Tensor) -> Tensor:
 def ensure_clipped(
     c: Context, param: Tensor, indices: Tensor | None = None, grad: Tensor | None = None
 ) -> Tensor:
+    if indices is None or grad is None:
+        return _overwritten(c, param, "float32", "param")
     c.require_dtype(param, "float32", "param")
-    c.require_dtype(indices, INDEX, "indices")
-    if indices and grad:
-        c.require_equal(row_size(grad, indices.rank), row_size(param), "the size of a row of grad")
+    c.require_dtype(indices, INDICES, "indices")
+    c.require_equal(row_size(grad, indices.rank), row_size(param), "the size of a row of grad")
     return param.blank()
 
 
@@ -243,5 +265,5 @@ def learning_rate(
             c.require_choice(c.attributes.get(name, ""), _POLICIES, name)
     c.require_dtype(iteration, "int64", "iter")
     if iteration.ranked:
-        expect(c, iteration.size <= 1, f"iter to have one element, but it is {iteration}")
+        expect(c, iteration.size <= 1, f"one element in iter, which is {iteration}")
     return Tensor("float32", ())

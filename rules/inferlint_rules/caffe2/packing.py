@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Tensor
 from inferlint_rules.caffe2._dialect import rule
+from inferlint_rules.caffe2._operands import (
+    INDICES,
+    NUMBERS,
+    expect,
+)
 from inferlint_rules.caffe2._ragged import (
-    INDEX,
-    NUMBER,
     counted,
     expect_equal,
     known,
@@ -20,7 +23,8 @@ from inferlint_rules.caffe2._ragged import (
     with_rows,
 )
 
-_PADDABLE = (*NUMBER, "bool")
+_PADDABLE = (*NUMBERS, "bool")
+_PACKABLE = ("float32", *INDICES, "string")
 
 
 @rule("PackSegments")
@@ -33,7 +37,8 @@ def pack_segments(
     return_presence_mask: int = 0,
 ) -> tuple[Tensor, Tensor]:
     require_outputs(c, 2 if return_presence_mask else 1)
-    segments, rows = length_of(c, lengths, "lengths", INDEX), rows_of(c, data, "tensor")
+    c.require_dtype(data, _PACKABLE, "tensor")
+    segments, rows = length_of(c, lengths, "lengths", INDICES), rows_of(c, data, "tensor")
     require_cover(c, lengths, rows, "tensor")
     steps = longest(c, lengths, rows) if max_length == -1 else max_length
     return data.with_shape((segments, steps, *data.shape[1:])), Tensor("bool", (segments, steps))
@@ -41,8 +46,9 @@ def pack_segments(
 
 @rule("UnpackSegments")
 def unpack_segments(c: Context, lengths: Tensor, data: Tensor, *, max_length: int = -1) -> Tensor:
+    c.require_dtype(data, _PACKABLE, "tensor")
     c.require_min_rank(data, 2, "tensor")
-    c.require_equal(data.shape[0], length_of(c, lengths, "lengths", INDEX), "axis 0 of tensor")
+    c.require_equal(data.shape[0], length_of(c, lengths, "lengths", INDICES), "axis 0 of tensor")
     rows = sum_of(c, lengths)
     if max_length != -1:
         c.require_equal(data.shape[1], max_length, "axis 1 of tensor")
@@ -53,7 +59,7 @@ def unpack_segments(c: Context, lengths: Tensor, data: Tensor, *, max_length: in
 
 @rule("PackRNNSequence")
 def pack_sequence(c: Context, values: Tensor, lengths: Tensor) -> Tensor:
-    c.require_dtype(values, NUMBER, "values")
+    c.require_dtype(values, NUMBERS, "values")
     batch, rows = length_of(c, lengths, "lengths"), rows_of(c, values, "values")
     if (covered := sum_of(c, lengths)) is not None:
         expect_equal(c, rows, covered, "axis 0 of values")
@@ -62,7 +68,7 @@ def pack_sequence(c: Context, values: Tensor, lengths: Tensor) -> Tensor:
 
 @rule("UnpackRNNSequence")
 def unpack_sequence(c: Context, values: Tensor, lengths: Tensor) -> Tensor:
-    c.require_dtype(values, NUMBER, "values")
+    c.require_dtype(values, NUMBERS, "values")
     c.require_min_rank(values, 2, "values")
     expect_equal(c, values.shape[1], length_of(c, lengths, "lengths"), "axis 1 of values")
     return values.with_shape((counted(c, sum_of(c, lengths)), *values.shape[2:]))
@@ -71,7 +77,9 @@ def unpack_sequence(c: Context, values: Tensor, lengths: Tensor) -> Tensor:
 @rule("ReversePackedSegs")
 def reverse_packed(c: Context, data: Tensor, lengths: Tensor) -> Tensor:
     c.require_dtype(data, _PADDABLE, "data")
-    steps, *_ = c.require_shape(data, (None, length_of(c, lengths, "lengths", INDEX), None), "data")
+    steps, *_ = c.require_shape(
+        data, (None, length_of(c, lengths, "lengths", INDICES), None), "data"
+    )
     most = max(known(lengths) or (0,))
     c.require(most <= steps, f"lengths of at most {steps}, but one is {most}", sizes=(steps,))
     return data.blank()
@@ -79,11 +87,11 @@ def reverse_packed(c: Context, data: Tensor, lengths: Tensor) -> Tensor:
 
 @rule("VariableLengthSequencePadding")
 def pad_packed(c: Context, data: Tensor, lengths: Tensor) -> Tensor:
-    c.require_dtype(data, "float32", "its input")
+    expect(c, data.dtype == "float32", f"float32 data, and discards {data}")
     c.require_dtype(lengths, "int32", "seq_lengths")
     c.require_min_rank(data, 3, "its input")
     expect_equal(c, lengths.size, data.shape[1], "the element count of seq_lengths")
-    return data.blank()
+    return data.with_dtype("float32")
 
 
 @rule("AddPadding")
@@ -128,6 +136,10 @@ def _padding_rows(c: Context, data: Tensor, lengths: Tensor | None) -> Dim | Non
     c.require_dtype(data, _PADDABLE, "data_in")
     c.require_min_rank(data, 1, "data_in")
     c.require_dtype(lengths, "int32", "lengths")
+    if lengths and (covered := sum_of(c, lengths)):
+        c.require(
+            covered <= data.shape[0], f"{covered} rows for its lengths, but data_in is {data}"
+        )
     return width * _new_lengths(lengths).size
 
 
@@ -140,7 +152,11 @@ def _new_lengths(lengths: Tensor | None) -> Tensor:
 def pad_empty_samples(c: Context, lengths: Tensor, *features: Tensor) -> list[Tensor]:
     require_outputs(c, 1 + len(features))
     segments, given = length_of(c, lengths, "lengths"), known(lengths)
-    empty = counted(c, None if given is None else given.count(0), segments)
+    if not features:
+        return [lengths.blank()]
+    rows = rows_of(c, features[0], "a feature")
+    require_cover(c, lengths, rows, "a feature")
     for x in features:
-        require_cover(c, lengths, rows_of(c, x, "a feature"), "a feature")
-    return [lengths.blank(), *(with_rows(x, x.shape[0] + empty) for x in features)]
+        c.require_equal(rows_of(c, x, "a feature"), rows, "axis 0 of each feature")
+    padded = c.data_dependent(rows, rows + segments) if given is None else rows + given.count(0)
+    return [lengths.blank(), *(with_rows(x, padded) for x in features)]

@@ -6,13 +6,16 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from inferlint.rules import Context, Dim, Tensor, total
+from inferlint.rules import Context, Dim, Tensor, minimum, total
 from inferlint_rules.caffe2._dialect import rule
-from inferlint_rules.caffe2._ragged import (
-    INDEX,
-    NUMBER,
-    counted,
+from inferlint_rules.caffe2._operands import (
+    INDICES,
+    NUMBERS,
     expect,
+)
+from inferlint_rules.caffe2._ragged import (
+    counted,
+    expect_equal,
     in_groups,
     known,
     length_of,
@@ -22,6 +25,7 @@ from inferlint_rules.caffe2._ragged import (
     require_outputs,
     require_rows,
     rows_of,
+    sum_of,
     with_rows,
 )
 
@@ -34,7 +38,7 @@ def partition(c: Context, *inputs: Tensor) -> list[Tensor]:
 @rule("LengthsPartition")
 def lengths_partition(c: Context, lengths: Tensor, keys: Tensor, *values: Tensor) -> list[Tensor]:
     count = _shard_count(c, (lengths, keys, *values))
-    rows = length_of(c, keys, "the keys", INDEX)
+    rows = length_of(c, keys, "the keys", INDICES)
     if count == 1:
         return [lengths, keys, *values]
     c.require_dtype(lengths, "int32", "the lengths")
@@ -52,11 +56,11 @@ def _shard_count(c: Context, inputs: Sequence[Tensor]) -> int:
 def _shards(c: Context, inputs: Sequence[Tensor], count: int) -> list[list[Tensor]]:
     """Each input cut into shards by the first, whose shape begins that of every other."""
     keys = inputs[0]
-    c.require_dtype(keys, INDEX, "the keys")
+    c.require_dtype(keys, INDICES, "the keys")
     for x in inputs[1:]:
         c.require_min_rank(x, keys.rank, "each input")
         for size, needed in zip(x.shape, keys.shape, strict=False):
-            need = f"each input to begin with the shape of the keys, {keys}, but one is {x}"
+            need = f"inputs that begin with the shape of the keys, {keys}, unlike {x}"
             c.require(size >= needed, need, sizes=(size, needed))
             expect(c, size <= needed, need)
     return [
@@ -83,7 +87,7 @@ def key_split(c: Context, keys: Tensor, *, categorical_limit: int) -> list[Tenso
 
 @rule("GatherByKey")
 def gather_by_key(c: Context, keys: Tensor, *shards: Tensor) -> Tensor:
-    count = length_of(c, keys, "keys", INDEX)
+    count = length_of(c, keys, "keys", INDICES)
     require_one_dtype(c, shards)
     rows = total(rows_of(c, shard, "each shard") for shard in shards)
     for index, shard in enumerate(shards):
@@ -93,36 +97,40 @@ def gather_by_key(c: Context, keys: Tensor, *shards: Tensor) -> Tensor:
 
 @rule("Unique")
 def unique(c: Context, x: Tensor) -> tuple[Tensor, Tensor]:
-    count = length_of(c, x, "indices", INDEX)
-    return x.with_shape((_distinct(c, x, count),)), x.with_dtype("int32")
+    count = length_of(c, x, "indices", INDICES)
+    repeats = _repeats(x)
+    distinct = c.data_dependent(minimum(count, 1), count) if repeats is None else count - repeats
+    return x.with_shape((distinct,)), x.with_dtype("int32")
 
 
 @rule("FindDuplicateElements")
 def find_duplicates(c: Context, data: Tensor) -> Tensor:
-    count = length_of(c, data, "data", (*NUMBER, "string"))
-    return Tensor("int64", (count - _distinct(c, data, count),))
+    count = length_of(c, data, "data", (*NUMBERS, "string"))
+    return Tensor("int64", (counted(c, _repeats(data), count),))
 
 
 @rule("RemoveDataBlocks")
 def remove_blocks(c: Context, data: Tensor, indices: Tensor) -> Tensor:
     if rows_of(c, indices, "indices") == 0:
         return data
-    count, rows = length_of(c, indices, "indices", INDEX), rows_of(c, data, "data")
+    count, rows = length_of(c, indices, "indices", INDICES), rows_of(c, data, "data")
     require_rows(c, indices, rows)
-    return with_rows(data, rows - _distinct(c, indices, count))
+    repeats = _repeats(indices)
+    return with_rows(data, counted(c, None if repeats is None else rows - count + repeats, rows))
 
 
-def _distinct(c: Context, x: Tensor, count: Dim) -> Dim:
-    """The number of distinct elements in a vector."""
-    if count in (0, 1):
-        return count
-    constant = x.elements and all(isinstance(e, int | float | str) for e in x.elements)
-    return counted(c, len(set(x.elements or ())) if constant else None, count)
+def _repeats(x: Tensor) -> int | None:
+    """How many elements equal an earlier one, if that is known."""
+    if x.size in (0, 1):
+        return 0
+    if x.elements is None or not all(isinstance(e, int | float | str) for e in x.elements):
+        return None
+    return len(x.elements) - len(set(x.elements))
 
 
 @rule("Find")
 def find(c: Context, index: Tensor, query: Tensor) -> Tensor:
-    require_one_dtype(c, (index, query), INDEX)
+    require_one_dtype(c, (index, query), INDICES)
     return query.blank()
 
 
@@ -130,7 +138,7 @@ def find(c: Context, index: Tensor, query: Tensor) -> Tensor:
 def merge_id_lists(c: Context, *inputs: Tensor) -> tuple[Tensor, Tensor]:
     """Each example gets the union of its ids in all the lists."""
     lists = in_groups(c, inputs, 2)
-    dtype = require_one_dtype(c, inputs[1::2], INDEX)
+    dtype = require_one_dtype(c, inputs[1::2], INDICES)
     batch = length_of(c, inputs[0], "the lengths")
     for lengths, values in lists:
         c.require_equal(length_of(c, lengths, "the lengths"), batch, "the length of all lengths")
@@ -138,7 +146,8 @@ def merge_id_lists(c: Context, *inputs: Tensor) -> tuple[Tensor, Tensor]:
     merged: set[tuple[int, int]] | None = set()
     for lengths, values in lists:
         sizes, ids = known(lengths), known(values)
-        if merged is None or sizes is None or ids is None:
+        expect_equal(c, values.size, sum_of(c, lengths) or values.size, "the number of values")
+        if merged is None or sizes is None or ids is None or sum(sizes) > len(ids):
             merged = None
         else:
             spans = enumerate(pairwise(accumulate(sizes, initial=0)))

@@ -6,10 +6,14 @@ from collections.abc import Sequence
 
 from inferlint.rules import Context, Dim, Tensor
 from inferlint_rules.caffe2._dialect import rule
+from inferlint_rules.caffe2._operands import (
+    INDICES,
+    NUMBERS,
+    REALS,
+    expect,
+    expect_rank,
+)
 from inferlint_rules.caffe2._ragged import (
-    INDEX,
-    NUMBER,
-    REAL,
     expect_equal,
     in_groups,
     length_of,
@@ -25,15 +29,20 @@ from inferlint_rules.caffe2._ragged import (
 
 @rule("Scatter")
 def scatter(c: Context, data: Tensor, indices: Tensor, updates: Tensor, *, axis: int = 1) -> Tensor:
-    c.require_dtype(indices, INDEX, "INDICES")
-    require_rows(c, indices, data.shape[c.axis(axis, data.rank)])
+    c.require_dtype(indices, INDICES, "INDICES")
+    axis = c.axis(axis, data.rank)
+    c.require_min_rank(indices, axis + 1, "INDICES")
+    if indices.rank == data.rank:
+        require_rows(c, indices, data.shape[axis])
+    expect_equal(c, indices.rank, data.rank, "the rank of INDICES")
+    expect(c, updates.dtype == data.dtype, f"{data.dtype} UPDATES, not {updates.dtype}")
     expect_equal(c, updates.size, indices.size, "the element count of UPDATES")
     return data.blank()
 
 
 @rule("ScatterAssign")
 def scatter_assign(c: Context, data: Tensor, indices: Tensor, slices: Tensor) -> Tensor:
-    require_one_dtype(c, (data, slices), (*NUMBER, "float16", "uint8"))
+    require_one_dtype(c, (data, slices), (*NUMBERS, "float16", "uint8"))
     _require_slices(c, data, indices, slices)
     return data.blank()
 
@@ -43,7 +52,7 @@ def scatter_weighted_sum(
     c: Context, data: Tensor, weight: Tensor, indices: Tensor, *terms: Tensor
 ) -> Tensor:
     for slices, _ in in_groups(c, terms, 2):
-        require_one_dtype(c, (data, slices), REAL)
+        require_one_dtype(c, (data, slices), REALS)
         _require_slices(c, data, indices, slices)
     for scale in (weight, *terms[1::2]):
         c.require_dtype(scale, "float32", "each weight")
@@ -52,14 +61,14 @@ def scatter_weighted_sum(
 
 
 def _require_slices(c: Context, data: Tensor, indices: Tensor, slices: Tensor) -> None:
-    c.require_dtype(indices, INDEX, "INDICES")
+    c.require_dtype(indices, INDICES, "INDICES")
     require_rows(c, indices, rows_of(c, data, "DATA"))
     c.require_equal(slices.size, indices.size * row_size(data), "the element count of the slices")
 
 
 @rule("CopyRowsToTensor")
 def copy_rows(c: Context, x: Tensor, indices: Tensor, row: Tensor) -> Tensor:
-    require_one_dtype(c, (x, row), (*NUMBER, "float16"))
+    require_one_dtype(c, (x, row), (*NUMBERS, "float16"))
     length_of(c, indices, "indices", "int64")
     c.require_shape(x, (None, length_of(c, row, "row", x.dtype)), "input_tensor")
     return x.blank()
@@ -67,7 +76,7 @@ def copy_rows(c: Context, x: Tensor, indices: Tensor, row: Tensor) -> Tensor:
 
 @rule("CopyRowsToTensorGradient")
 def copy_rows_gradient(c: Context, gradient: Tensor) -> Tensor:
-    c.require_dtype(gradient, (*NUMBER, "float16"), "the gradient")
+    c.require_dtype(gradient, (*NUMBERS, "float16"), "the gradient")
     return gradient.blank()
 
 
@@ -80,7 +89,7 @@ def sparse_to_dense(
     *,
     output_first_dim: int = 0,
 ) -> Tensor:
-    c.require_dtype(values, ("float32", *INDEX), "values")
+    c.require_dtype(values, ("float32", *INDICES), "values")
     _require_values(c, indices, values)
     if model is None and output_first_dim <= 0:
         return with_rows(values, past_greatest(c, indices))
@@ -120,15 +129,15 @@ def sparse_to_dense_mask_gradient(
     grid = _mask_shape(c, mask, lengths)
     row = gradient.shape[len(grid) :]
     c.require_shape(gradient, grid + row, "the gradient")
-    return gradient.with_shape((length_of(c, indices, "indices", INDEX), *row))
+    return gradient.with_shape((length_of(c, indices, "indices", INDICES), *row))
 
 
 def _require_values(c: Context, indices: Tensor, values: Tensor) -> None:
-    count = length_of(c, indices, "indices", INDEX)
+    count = length_of(c, indices, "indices", INDICES)
     c.require_equal(rows_of(c, values, "values"), count, "axis 0 of values")
 
 
-def _mask_shape(c: Context, mask: tuple[int, ...], lengths: Tensor | None) -> tuple[Dim, ...]:
+def _mask_shape(c: Context, mask: Sequence[int], lengths: Tensor | None) -> tuple[Dim, ...]:
     valid = min(mask, default=-1) >= 0 and len(set(mask)) == len(mask)
     c.require_attribute(valid, f"a mask of distinct ids of 0 or more, not {list(mask)}")
     return (length_of(c, lengths, "lengths"), len(mask)) if lengths else (len(mask),)
@@ -166,7 +175,10 @@ def batch_dense_to_sparse(c: Context, lengths: Tensor, indices: Tensor, dense: T
 
 def _sparse_matrix(c: Context, lengths: Tensor, indices: Tensor) -> tuple[Dim, Dim]:
     """The number of rows, and of entries."""
-    batch, count = length_of(c, lengths, "lengths", INDEX), length_of(c, indices, "indices", INDEX)
+    batch, count = (
+        length_of(c, lengths, "lengths", INDICES),
+        length_of(c, indices, "indices", INDICES),
+    )
     require_cover(c, lengths, count, "indices")
     return batch, count
 
@@ -192,7 +204,7 @@ def _index_size(c: Context, size: Tensor) -> Dim:
 
 @rule("BatchOneHot")
 def batch_one_hot(c: Context, data: Tensor, lengths: Tensor, values: Tensor) -> Tensor:
-    require_one_dtype(c, (data, values), INDEX)
+    require_one_dtype(c, (data, values), INDICES)
     return data.with_shape((_columns(c, data, lengths, values), values.size))
 
 
@@ -206,4 +218,6 @@ def _columns(c: Context, data: Tensor, lengths: Tensor, values: Tensor) -> Dim:
     """The batch size of a matrix that has a segment of `values` for each of its columns."""
     c.require_dtype(lengths, "int32", "lengths")
     require_cover(c, lengths, values.size, "its last input")
-    return c.require_shape(data, (None, lengths.size), "data")[0]
+    expect_rank(c, data, 2, "data")
+    c.require_equal(data.shape[1], lengths.size, "axis 1 of data")
+    return data.shape[0]

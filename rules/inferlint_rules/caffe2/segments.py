@@ -10,8 +10,10 @@ from itertools import pairwise
 
 from inferlint.rules import Context, Dim, Tensor
 from inferlint_rules.caffe2._dialect import rule
+from inferlint_rules.caffe2._operands import (
+    INDICES,
+)
 from inferlint_rules.caffe2._ragged import (
-    INDEX,
     counted,
     expect_equal,
     known,
@@ -72,7 +74,7 @@ def _reduced_rows(c: Context, data: Tensor, *selectors: Tensor) -> Dim:
     rows = rows_of(c, data, "DATA")
     if c.op_type.startswith("Sparse"):
         indices = selectors[-1]
-        table, rows = rows, length_of(c, indices, "INDICES", INDEX)
+        table, rows = rows, length_of(c, indices, "INDICES", INDICES)
         require_rows(c, indices, table)
     if "Weighted" in c.op_type:
         weights = length_of(c, selectors[0], "SCALARS", "float32")
@@ -86,6 +88,8 @@ def segments_gradient(c: Context, *inputs: Tensor) -> Tensor:
     rows = length_of(c, ids, "SEGMENT_IDS")
     result = _spread(c, gradient, rows, *weights)
     require_rows(c, ids, gradient.shape[0])
+    if "Unsorted" not in c.op_type and (order := known(ids)):
+        c.require_equal(gradient.shape[0], order[-1] + 1, "axis 0 of the gradient")
     return result
 
 
@@ -142,7 +146,7 @@ def weighted_lengths_gradient(
     indices: Tensor | None = None,
 ) -> tuple[Tensor, Tensor]:
     c.require_dtype(weights, "float32", "SCALARS")
-    c.require_dtype(indices, INDEX, "INDICES")
+    c.require_dtype(indices, INDICES, "INDICES")
     result = _gradient_of_rows(c, gradient, lengths, data, indices or data)
     expect_equal(c, weights.size, result.shape[0], "the element count of SCALARS")
     return result, weights.blank()

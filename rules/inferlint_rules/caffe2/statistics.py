@@ -7,14 +7,17 @@ from itertools import pairwise
 
 from inferlint.rules import Context, Tensor, total
 from inferlint_rules.caffe2._dialect import rule
-from inferlint_rules.caffe2._ragged import REAL, require_one_dtype, require_outputs
+from inferlint_rules.caffe2._operands import (
+    REALS,
+)
+from inferlint_rules.caffe2._ragged import require_one_dtype, require_outputs
 
 
 @rule("Quantile")
 def quantile_of(c: Context, *inputs: Tensor, quantile: float, tol: float = 1e-3) -> Tensor:
     c.require_attribute(0 <= quantile <= 1, f"a quantile from 0 to 1, not {quantile}")
     c.require_attribute(tol > 0, f"a tol above 0, not {tol}")
-    dtype = require_one_dtype(c, inputs, REAL)
+    dtype = require_one_dtype(c, inputs, REALS)
     c.require(total(x.size for x in inputs) >= 1, "at least one element in its inputs")
     return Tensor(dtype, (1,))
 
@@ -23,7 +26,7 @@ def quantile_of(c: Context, *inputs: Tensor, quantile: float, tol: float = 1e-3)
 def histogram(c: Context, *inputs: Tensor, bin_edges: Sequence[float]) -> Tensor:
     rising = len(bin_edges) >= 2 and all(a < b for a, b in pairwise(bin_edges))
     c.require_attribute(rising, "two or more bin_edges, in rising order")
-    require_one_dtype(c, inputs, REAL)
+    require_one_dtype(c, inputs, REALS)
     return Tensor("int64", (len(bin_edges) - 1,))
 
 
@@ -33,7 +36,7 @@ def self_binning_histogram(
 ) -> tuple[Tensor, Tensor]:
     c.require_attribute(num_bins >= 1, f"num_bins above 0, not {num_bins}")
     c.require_choice(bin_spacing, ("linear", "logarithmic"), "bin_spacing")
-    edges = Tensor(require_one_dtype(c, inputs, REAL), (num_bins + 1,))
+    edges = Tensor(require_one_dtype(c, inputs, REALS), (num_bins + 1,))
     return edges, edges.with_dtype("int64")
 
 

@@ -21,13 +21,16 @@ from inferlint.rules import (
     vector,
 )
 from inferlint_rules.caffe2._dialect import rule
-from inferlint_rules.caffe2._ragged import NUMBER, like, require_one_dtype, require_outputs
+from inferlint_rules.caffe2._operands import (
+    NUMBERS,
+)
+from inferlint_rules.caffe2._ragged import like, require_one_dtype, require_outputs
 from inferlint_rules.families.elements import is_small
 
 
 @rule("Range")
 def range_(c: Context, *bounds: Tensor) -> Tensor:
-    dtype = require_one_dtype(c, bounds, NUMBER)
+    dtype = require_one_dtype(c, bounds, NUMBERS)
     for bound in bounds:
         c.require_equal(bound.size, 1, "the element count of each input")
     if not is_integer(dtype):
@@ -119,7 +122,17 @@ def timer(c: Context) -> Opaque:
 
 @rule("WallClockTime", "TimerGet", "TimerGetAndEnd")
 def clock(c: Context) -> Tensor:
-    return Tensor("int64", () if c.op_type == "WallClockTime" else (1,))
+    return Tensor("int64", (1,) if c.op_type == "TimerGetAndEnd" else ())
+
+
+@rule("FeedBlob")
+def feed_blob(c: Context) -> Opaque:
+    return Opaque("text")
+
+
+@rule("Free")
+def free(c: Context) -> list[Opaque]:
+    return [Opaque("freed blob")] * c.output_count
 
 
 @rule("DBExists")
@@ -128,10 +141,11 @@ def database_exists(c: Context) -> Tensor:
 
 
 @rule(
-    "AveragePut", "Barrier", "Checkpoint", "CloseBlobsQueue", "CloseRebatchingQueue",
-    "DestroyCommonWorld", "EnforceFinite", "EnqueueRebatchingQueue", "IncrementPut", "Print",
-    "ResetCursor", "Save", "Snapshot", "StatRegistryUpdate", "StdDevPut", "StoreSet", "StoreWait",
-    "TimerEnd", "ZeroGradient",
+    "Assert", "AveragePut", "Barrier", "Checkpoint", "CloseBlobsQueue", "CloseRebatchingQueue",
+    "Crash", "DestroyCommonWorld", "EnforceFinite", "EnqueueRebatchingQueue", "Fail",
+    "IncrementPut", "LogFatal", "Print", "ResetCursor", "Save", "SendTensor", "Snapshot",
+    "StatRegistryUpdate", "StdDevPut", "StoreSet", "StoreWait", "ThrowChildThreadException",
+    "ThrowException", "TimerEnd", "ZeroGradient",
 )  # fmt: skip
 def side_effect(c: Context) -> tuple[()]:
     return ()
