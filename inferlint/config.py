@@ -214,7 +214,9 @@ def _one_of(noun: str, word: Any, choices: Collection[str]) -> str:
 
 
 def _string(value: Any) -> str:
-    return str(_typed(value, str, "a string"))
+    if "\0" in _typed(value, str, "a string"):
+        raise InferlintError(f"{value!r} has a null character")
+    return str(value)
 
 
 def _list_of(read: Callable[[Any], Any]) -> Callable[[Any], tuple[Any, ...]]:

@@ -29,8 +29,8 @@ _IMPOSTORS = {
     ),
     rb"PK\x03\x04": "this is a zip archive, such as a PyTorch or Keras file, not an ONNX model",
     rb"\x1f\x8b\x08": "this is a gzip archive; unpack it first",
-    rb"\x80[\x02-\x05]": f"this is a Python pickle, such as a PyTorch checkpoint; {_EXPORT}",
     rb'.{4}\x00{4}\{\s*["}]': f"this is a safetensors file, with weights but no graph; {_EXPORT}",
+    rb"\x80[\x02-\x05]": f"this is a Python pickle, such as a PyTorch checkpoint; {_EXPORT}",
     rb".{4}ORTM": "this is onnxruntime's .ort format; check the .onnx file that it was made from",
     rb".{4}TFL3": f"this is a TensorFlow Lite model; {_EXPORT}",
     rb"\x89HDF": f"this is an HDF5 file, such as a Keras model; {_EXPORT}",
@@ -50,6 +50,18 @@ def starts_like_onnx(path: Path) -> bool:
     """Whether a file was meant to be an ONNX model, even if it is now damaged."""
     head = _head(path)
     return any(re.match(pattern, head, re.DOTALL) for pattern in _ONNX)
+
+
+def instead_of_binary(path: Path) -> str | None:
+    """What a file holds, if it does not even start like a binary ONNX model."""
+    head = _head(path)
+    if head.startswith(b"\x08"):  # The tag of ir_version.
+        return None
+    if re.search(rb"[\x00-\x08\x0e-\x1f]", head):
+        return "it is some other kind of file"
+    if b"ir_version" in head or b"irVersion" in head:
+        return "it is in a text format; rename it to .onnxtxt, .textproto or .json to say which"
+    return f"it is text that starts {head[:60].decode(errors='replace').strip()!r}"
 
 
 def refusal(path: Path, expected: str, reason: str) -> InferlintError:

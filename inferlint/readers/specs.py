@@ -9,6 +9,7 @@ from inferlint.errors import InferlintError
 from inferlint.ir.dtypes import ONNX_DTYPES
 from inferlint.ir.graph import Declared
 from inferlint.ir.values import MAX_STORED_ELEMENTS
+from inferlint.spelling import did_you_mean
 
 _ALIASES = {"float": "float32", "double": "float64", "half": "float16", "object": "string"}
 _EXAMPLE = "float32[batch,3,224,224]"
@@ -36,9 +37,8 @@ def _parse(text: str) -> Declared:
 def _dtype(name: str) -> str:
     dtype = _ALIASES.get(name, name)
     if dtype not in ONNX_DTYPES.values():
-        raise InferlintError(
-            f"{name!r} is not a dtype; use NumPy's names, such as float32 or int64"
-        )
+        hint = did_you_mean(name, ONNX_DTYPES.values()) or "; use NumPy's names, such as float32"
+        raise InferlintError(f"{name!r} is not a dtype{hint}")
     return dtype
 
 

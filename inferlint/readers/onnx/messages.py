@@ -77,6 +77,8 @@ def _load_text(path: Path, text_format: str) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
             return onnx.load_model_from_string(path.read_text("utf-8-sig"), text_format)
+    except RecursionError as error:
+        raise _refusal(path, "its messages nest too deep") from error
     except Exception as error:  # The three parsers share no class of errors.
         raise _refusal(path, _one_line(error)) from error
 
@@ -89,6 +91,7 @@ def _one_line(error: Exception) -> str:
 
 
 def _refusal(path: Path, reason: str) -> InferlintError:
-    from inferlint.readers.identify import refusal
+    from inferlint.readers.identify import instead_of_binary, refusal
 
-    return refusal(path, "an ONNX model", reason)
+    other = None if path.suffix.lower() in TEXT_FORMATS else instead_of_binary(path)
+    return refusal(path, "an ONNX model", other or reason)
