@@ -1,4 +1,4 @@
-"""Reads a protobuf file without its bulk: large messages are scanned, and their payloads left out."""
+"""Reads a protobuf file without its bulk: large messages are scanned, and their data left out."""
 
 from __future__ import annotations
 

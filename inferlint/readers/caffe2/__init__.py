@@ -12,9 +12,10 @@ from inferlint.ir.dtypes import ONNX_DTYPES
 from inferlint.ir.graph import Declared, Model
 from inferlint.readers.caffe2.arguments import read_arguments, text
 from inferlint.readers.caffe2.convert import convert
-from inferlint.readers.caffe2.messages import is_net, load
+from inferlint.readers.caffe2.messages import is_net, is_text, load
+from inferlint.readers.identify import refusal
 
-__all__ = ["is_net", "read_net"]
+__all__ = ["init_net_beside", "is_net", "read_net"]
 
 _SUFFIXES = (".pb", ".pbtxt", ".prototxt")
 _PLACEHOLDERS = (
@@ -28,18 +29,22 @@ def read_net(path: Path, init_net: Path | None = None, fed: Collection[str] = ()
     """The net in a file. The blobs that `fed` names are inputs, even if the init net fills them."""
     net, given = load(path), {}
     if "predict_net" in path.stem:
-        init_net = init_net or _init_net_beside(path)
+        init_net = init_net or init_net_beside(path)
         given = _value_info(path.with_name("value_info.json"))
     init = load(init_net) if init_net else None
     if init_net and not all(op.type for op in init.op):
-        raise InferlintError(f"{init_net}: not a Caffe2 net: an operator has no type")
+        raise refusal(init_net, "a Caffe2 net", "an operator has no type")
     try:
-        return convert(net, init, given, [*fed, *_placeholders(net, init)])
+        model = convert(net, init, given, [*fed, *_placeholders(net, init)])
     except InferlintError as error:
         raise InferlintError(f"{path}: {error}") from error
+    return model._replace(text_file=path) if is_text(path) else model
 
 
-def _init_net_beside(path: Path) -> Path | None:
+def init_net_beside(path: Path) -> Path | None:
+    """The init net that goes with a file whose name has `predict_net` in it."""
+    if "predict_net" not in path.stem:
+        return None
     stem = path.stem.replace("predict_net", "init_net")
     candidates = (path.with_name(stem + suffix) for suffix in (path.suffix, *_SUFFIXES))
     return next(filter(Path.is_file, candidates), None)

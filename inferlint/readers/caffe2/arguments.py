@@ -6,6 +6,9 @@ from typing import Any
 
 from inferlint.ir.values import MAX_STORED_ELEMENTS
 
+_SERIALIZED = "hierarchy"
+"""The argument of a hierarchical softmax, which holds a message and stays bytes."""
+
 
 def text(data: bytes) -> str:
     return data.decode("utf-8", "backslashreplace")
@@ -28,7 +31,7 @@ def read_arguments(op: Any) -> dict[str, Any]:
         elif kind in ("floats", "ints"):
             arguments[name] = tuple(value)
         elif kind == "s":
-            arguments[name] = text(value)
+            arguments[name] = value if name == _SERIALIZED else text(value)
         elif kind == "strings":
             arguments[name] = tuple(map(text, value))
     return arguments

@@ -9,16 +9,28 @@ The first output of a `While` is its condition. A blob local to a `Do` is named 
 
 The step net of a `RecurrentNetwork` takes its `link_internal` blobs and the time step, and gives
 back the former. Links go by name, so the node has `input_blobs` and `output_blobs` as attributes.
+The body of an `ONNXWhile` takes and gives its external blobs. Both have a private workspace.
+
+Every operator has the attribute `device_type`, which is 0 on a CPU. One whose first output
+overwrites an input has the index of that input as `in_place`.
 """
 
 from __future__ import annotations
 
 from collections import ChainMap, Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MutableMapping
+from collections.abc import (
+    Callable,
+    Collection,
+    Iterable,
+    Iterator,
+    Mapping,
+    MutableMapping,
+    Sequence,
+)
 from typing import Any, NamedTuple
 
 from inferlint.errors import InferlintError
-from inferlint.ir.graph import Declared, Graph, Model, Node, Operator
+from inferlint.ir.graph import NOTHING, Declared, Graph, Model, Node, Operator
 from inferlint.readers.caffe2.arguments import read_arguments, text
 from inferlint.readers.caffe2.messages import parse_text
 
@@ -35,16 +47,24 @@ class _Call(NamedTuple):
     inputs: list[str]
     outputs: list[str]
     arguments: dict[str, Any]
+    trace: str
     nets: dict[str, list[_Call]]
+    ports: tuple[Sequence[str], Sequence[str]] = ((), ())
+    """The blobs that a net with a private workspace takes, and those that it gives."""
+
+    @property
+    def device(self) -> int:
+        return int(self.arguments["device_type"])
 
 
 def convert(net: Any, init_net: Any, given: Mapping[str, Declared], fed: Collection[str]) -> Model:
     """One graph of both nets. Blobs that are `given` or `fed` are inputs, whatever fills them."""
     external = [text(blob) for blob in net.external_input]
     supplied = {*given, *fed}
-    builder = _Builder()
     scope = _Scope({}, outermost=True)
-    init_calls = _calls(init_net.op, str) if init_net else []
+    init_calls = _calls(init_net.op, str, init_net.device_option.device_type) if init_net else []
+    calls = _calls(net.op, str, net.device_option.device_type)
+    builder = _Builder({*external, *_mentioned([*init_calls, *calls])})
     nodes = []
     for index, call in enumerate(init_calls):
         outputs = ["" if blob in supplied else blob for blob in call.outputs]
@@ -56,22 +76,35 @@ def convert(net: Any, init_net: Any, given: Mapping[str, Declared], fed: Collect
     for blob in (*external, *filled):
         builder.read(blob, scope)
     declared = {*builder.unwritten, *supplied}
-    nodes += builder.nodes(_calls(net.op, str), scope)
+    nodes += builder.nodes(calls, scope)
     # Caffe2 refuses a net that lists its inputs, and then reads a blob that is not among them.
     inputs = [blob for blob in builder.unwritten if blob in declared or not external]
     outputs = [scope.names.get(blob, blob) for blob in map(text, net.external_output)]
-    typed = [(blob, given.get(blob, _UNDECLARED)) for blob in inputs]
-    return Model(Graph(text(net.name), typed, (), nodes, outputs), blobs=builder.blobs)
+    return Model(builder.graph(text(net.name), inputs, nodes, outputs, given), blobs=builder.blobs)
 
 
-def _calls(ops: Iterable[Any], outer: Callable[[str], str]) -> list[_Call]:
+def _mentioned(calls: list[_Call]) -> Iterator[str]:
+    for call in calls:
+        yield from (*call.inputs, *call.outputs)
+        for net in call.nets.values():
+            yield from _mentioned(net)
+
+
+def _calls(ops: Iterable[Any], outer: Callable[[str], str], device: int) -> list[_Call]:
     """`outer` gives the name that a blob of these operators has in the outermost workspace."""
-    return [_call(op, outer) for op in ops]
+    return [_call(op, outer, device) for op in ops]
 
 
-def _call(op: Any, outer: Callable[[str], str]) -> _Call:
-    inputs, outputs = ([outer(text(blob)) for blob in blobs] for blobs in (op.input, op.output))
-    call = _Call(text(op.type), text(op.name), inputs, outputs, read_arguments(op), {})
+def _call(op: Any, outer: Callable[[str], str], device: int) -> _Call:
+    inputs, outputs = _blobs(op.input, outer), _blobs(op.output, outer)
+    arguments = read_arguments(op)
+    device = op.device_option.device_type if op.HasField("device_option") else device
+    arguments["device_type"] = device
+    if outputs and outputs[0] in inputs:
+        arguments["in_place"] = inputs.index(outputs[0])
+    call = _Call(text(op.type), text(op.name), inputs, outputs, arguments, text(op.debug_info), {})
+    if call.type == "ONNXWhile":
+        return _with_body(call, op, outer)
     if call.type == "RecurrentNetwork":
         return _with_step_net(call, op, outer)
     if call.type not in _NESTED_NETS or not inputs:
@@ -79,14 +112,14 @@ def _call(op: Any, outer: Callable[[str], str]) -> _Call:
     inner = _do_scope(call) if call.type == "Do" else outer
     for name in _NESTED_NETS[call.type]:
         if (net := _net_argument(op, name)) is not None:
-            call.nets[name] = _calls(net.op, inner)
+            call.nets[name] = _calls(net.op, inner, device)
     written = [blob for net in call.nets.values() for each in net for blob in each.outputs]
     condition = inputs[:1] if call.type == "While" else []
     return call._replace(outputs=list(dict.fromkeys([*condition, *outputs, *written])))
 
 
 def _do_scope(call: _Call) -> Callable[[str], str]:
-    blobs = [*call.inputs, *call.outputs]
+    blobs = [*call.inputs[:-1], *call.outputs[:-1]]  # The last of each is the scope.
     names, indices = _listed(call, "inner_blobs", str), _listed(call, "outer_blobs_idx", int)
     if len(names) != len(indices) or not all(0 <= index < len(blobs) for index in indices):
         raise InferlintError(
@@ -100,14 +133,26 @@ def _do_scope(call: _Call) -> Callable[[str], str]:
 def _with_step_net(call: _Call, op: Any, outer: Callable[[str], str]) -> _Call:
     call.arguments["input_blobs"] = tuple(map(text, op.input))
     call.arguments["output_blobs"] = tuple(map(text, op.output))
-    linked = _step_inputs(call)
-    if (net := _net_argument(op, "step_net")) is not None:
-        call.nets["step_net"] = _calls(net.op, lambda blob: blob if blob in linked else outer(blob))
-    return call
+    if (net := _net_argument(op, "step_net")) is None:
+        return call
+    linked = list(map(outer, _listed(call, "link_internal", str)))
+    timestep = outer(str(call.arguments.get("timestep", "timestep")))
+    nets = {"step_net": _calls(net.op, outer, call.device)}
+    return call._replace(nets=nets, ports=([*linked, timestep], linked))
 
 
-def _step_inputs(call: _Call) -> list[str]:
-    return [*_listed(call, "link_internal", str), str(call.arguments.get("timestep", "timestep"))]
+def _with_body(call: _Call, op: Any, outer: Callable[[str], str]) -> _Call:
+    if (net := _net_argument(op, "body")) is None:
+        return call
+    inputs, outputs = _blobs(net.external_input, outer), _blobs(net.external_output, outer)
+    carried = call.arguments.get("num_loop_carried_deps")
+    count = carried + 2 if isinstance(carried, int) and carried >= 0 else len(call.inputs)
+    nets = {"body": _calls(net.op, outer, call.device)}
+    return call._replace(nets=nets, ports=(inputs[:count], outputs))
+
+
+def _blobs(names: Iterable[bytes], outer: Callable[[str], str]) -> list[str]:
+    return [outer(text(name)) for name in names]
 
 
 def _listed(call: _Call, name: str, kind: type) -> tuple[Any, ...]:
@@ -139,11 +184,13 @@ class _Scope(NamedTuple):
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, mentioned: Collection[str]) -> None:
+        self._mentioned = mentioned  # No new name may be that of another blob.
         self.blobs: dict[str, str] = {}
         self.unwritten: dict[str, None] = {}  # Blobs that are read before anything writes them.
         self._versions: Counter[str] = Counter()
         self._taken: set[str] = set()
+        self._traces: dict[Node, str] = {}
         self._operators: dict[object, Operator] = {}
 
     def read(self, blob: str, scope: _Scope) -> str:
@@ -157,13 +204,15 @@ class _Builder:
         return name
 
     def _new_name(self, blob: str, *, plain: bool = False) -> str:
-        name = blob
-        while name in self._taken or (name == blob and not plain):
+        """The first value of a blob in the outermost scope is `plain`: it keeps the name."""
+        if plain and blob not in self._taken:
+            self._taken.add(blob)
+            return blob
+        while True:
             self._versions[blob] += 1
-            name = f"{blob}@{self._versions[blob]}"
-            self.blobs[name] = blob
-        self._taken.add(name)
-        return name
+            if (name := f"{blob}@{self._versions[blob]}") not in self._mentioned:
+                self.blobs[name] = blob
+                return name
 
     def nodes(self, calls: list[_Call], scope: _Scope) -> Iterator[Node]:
         """Caffe2 lets operators share a name, so the index is added to one that is shared."""
@@ -174,15 +223,17 @@ class _Builder:
 
     def node(self, call: _Call, name: str, index: int, scope: _Scope) -> Node:
         inputs = [self.read(blob, scope) for blob in call.inputs]
-        graphs = {}
         if call.type in _NESTED_NETS and inputs:
             control = inputs[-1] if call.type == "Do" else inputs[0]
             graphs = self._nested(call, scope)
             inputs = [control, *(self._earlier(blob, scope) for blob in call.outputs)]
-        elif call.nets:
-            graphs = {"step_net": self._step(call, scope)}
+        else:
+            graphs = {role: self._private(role, call, scope) for role in call.nets}
         outputs = [self.write(blob, scope) for blob in call.outputs]
-        return Node(self._operator(call, graphs), name, index, inputs, outputs)
+        node = Node(self._operator(call, graphs), name, index, inputs, outputs)
+        if call.trace:
+            self._traces[node] = call.trace
+        return node
 
     def _earlier(self, blob: str, scope: _Scope) -> str:
         return scope.names.get(blob, blob if blob in self.unwritten else "")
@@ -204,17 +255,23 @@ class _Builder:
             nodes = list(self.nodes(net, inner))
             written = {blob for each in net for blob in each.outputs}
             outputs = [inner.names[blob] if blob in written else "" for blob in call.outputs]
-            graphs[role] = _subgraph(role, inputs.values(), nodes, outputs)
+            graphs[role] = self.graph(role, inputs.values(), nodes, outputs)
             earlier = written if call.type == "While" else earlier
         return graphs
 
-    def _step(self, call: _Call, scope: _Scope) -> Graph:
+    def _private(self, role: str, call: _Call, scope: _Scope) -> Graph:
         inner = _Scope(ChainMap({}, scope.names))
-        *linked, _ = blobs = _step_inputs(call)
-        inputs = [self.write(blob, inner) for blob in blobs]
-        nodes = list(self.nodes(call.nets["step_net"], inner))
-        return _subgraph("step_net", inputs, nodes, [inner.names[blob] for blob in linked])
+        inputs = [self.write(blob, inner) for blob in call.ports[0]]
+        nodes = list(self.nodes(call.nets[role], inner))
+        return self.graph(role, inputs, nodes, [self.read(blob, inner) for blob in call.ports[1]])
 
-
-def _subgraph(name: str, inputs: Iterable[str], nodes: list[Node], outputs: list[str]) -> Graph:
-    return Graph(name, [(blob, _UNDECLARED) for blob in inputs], (), nodes, outputs)
+    def graph(
+        self,
+        name: str,
+        inputs: Iterable[str],
+        nodes: list[Node],
+        outputs: list[str],
+        types: Mapping[str, Declared] = NOTHING,
+    ) -> Graph:
+        typed = [(blob, types.get(blob, _UNDECLARED)) for blob in inputs]
+        return Graph(name, typed, (), nodes, outputs, trace=lambda node: self._traces.get(node, ""))

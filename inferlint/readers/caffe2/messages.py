@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from inferlint.errors import InferlintError
+from inferlint.readers.identify import refusal
 from inferlint.readers.wire import LARGE, Layout, WireError, skim
 
 _MAX_DEPTH = 100  # As in protobuf's binary parser.
@@ -25,9 +26,10 @@ _TEXT_OPERATOR = re.compile(
     rb"|\bexternal_input\s*:" % (_BLANK, _STRING, _BLANK)
 )
 _BINARY_OPERATOR = re.compile(rb"\x12[\x80-\xff]{0,4}[\x01-\x7f][\x0a\x12\x1a\x22]")
-_VALUES = re.compile(rb"""name\s*:\s*["']values["']""")
+_VALUES = re.compile(rb"""name\s*:\s*(?:"values"|'values')[\s,;]*(?:floats|ints|strings|s)\s*:""")
 _FIELDS = re.compile(rb"""(?:[^{}<>"'#]++|%b|#.*\n)*+""" % _STRING)
-_CHUNK = 1 << 20
+_LONG_TEXT = 8 * 1024  # Parsing text is slow, so less of it is kept than of a binary file.
+_OVERLAP = 256
 
 
 def is_net(path: Path) -> bool:
@@ -46,6 +48,11 @@ def is_net(path: Path) -> bool:
     return bool(_BINARY_OPERATOR.match(head, start))
 
 
+def is_text(path: Path) -> bool:
+    with path.open("rb") as file:
+        return bool(_TEXT.match(file.read(LARGE)))
+
+
 def load(path: Path) -> Any:
     """The NetDef in a file."""
     from google.protobuf.message import DecodeError
@@ -54,14 +61,13 @@ def load(path: Path) -> Any:
 
     try:
         with path.open("rb") as file:
-            if not _TEXT.match(file.read(LARGE)):
+            if not is_text(path):
                 return net_class().FromString(skim(file, _NET))
-            file.seek(0)
             return parse_text(b"".join(_skim_text(file)).decode("utf-8-sig"))
     except OSError as error:
         raise InferlintError(f"{path}: {error.strerror}") from error
     except (DecodeError, WireError, ValueError) as error:
-        raise InferlintError(f"{path}: not a Caffe2 net: {error}") from error
+        raise refusal(path, "a Caffe2 net", str(error)) from error
 
 
 def parse_text(text: str) -> Any:
@@ -77,33 +83,38 @@ def parse_text(text: str) -> Any:
 
 
 def _skim_text(file: BinaryIO) -> Iterator[bytes]:
-    """The text, with the fields of each large `values` argument left out."""
-    text = b""
-    while True:
-        more = file.read(_CHUNK) + file.readline(_CHUNK)
-        text, position = text + more, 0
-        while (name := _VALUES.search(text, position)) and (
-            not more or len(text) - name.end() > LARGE
-        ):
-            end = _end_of_fields(text, name.end())
-            if end - name.end() < LARGE // 2 and text[end : end + 1] in b"{}<>":
-                yield text[position:end]
-            else:
-                yield text[position : name.start()]
-                while text[end : end + 1] not in (b"}", b">") and (
-                    rest := file.read(max(_CHUNK, len(text) - end))
-                ):
-                    text = text[end:] + rest
-                    end = _end_of_fields(text, 0)
-            position = end
-        keep = len(text) if not more else name.start() if name else max(position, len(text) - 64)
-        yield text[position:keep]
-        text = text[keep:]
-        if not more:
-            return
+    """The text, with the fields of each long `values` argument left out."""
+    position = 0
+    while window := _window(file, position, LARGE):
+        values = _VALUES.search(window)
+        if values is None:
+            # The next window overlaps this one, in case a name is cut in two.
+            kept = window[:-_OVERLAP] if len(window) == LARGE else window
+            position += len(kept)
+            yield kept
+            continue
+        yield window[: values.start()]
+        start = position + values.start()
+        position = _end_of_fields(file, start)
+        if position - start <= _LONG_TEXT:
+            yield _window(file, start, position - start)
 
 
-def _end_of_fields(text: bytes, start: int) -> int:
-    """Where a run of scalar fields ends, or where the text ends within a string or a comment."""
-    fields = _FIELDS.match(text, start)
-    return fields.end() if fields else start
+def _end_of_fields(file: BinaryIO, position: int) -> int:
+    """Where a run of scalar fields ends: at a bracket, or with the file."""
+    size = LARGE
+    while window := _window(file, position, size):
+        fields = _FIELDS.match(window)
+        end = fields.end() if fields else 0
+        position += end
+        if len(window) < size or window[end : end + 1] in (b"{", b"}", b"<", b">"):
+            break
+        if end == 0 and b"\n" in window:
+            break  # A string that never ends, which the parser will report.
+        size = LARGE if end else 2 * size  # A string may be longer than the window.
+    return position
+
+
+def _window(file: BinaryIO, start: int, size: int) -> bytes:
+    file.seek(start)
+    return file.read(size)

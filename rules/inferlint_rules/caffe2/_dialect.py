@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from inferlint import rules
 from inferlint.rules import Context, Dim, Shape, Tensor, Value
+from inferlint_rules.caffe2._arguments import checked
 from inferlint_rules.families import broadcast, identical
 
 R = TypeVar("R", bound=Callable[..., Any])
@@ -36,7 +37,12 @@ def rule(*op_types: str) -> Callable[[R], R]:
     Annotate each argument as `int`, `bool`, `float`, `str`, `Graph` or a `Sequence` of one: a node
     that gives another type is reported, and so is one that gives anything else for a `Tensor`.
     """
-    return rules.rule(*op_types, domain=DOMAIN)
+
+    def register(function: R) -> R:
+        rules.rule(*op_types, domain=DOMAIN)(checked(function))
+        return function
+
+    return register
 
 
 def like_inputs(*op_types: str, outputs: Sequence[int]) -> None:

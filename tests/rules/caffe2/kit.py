@@ -173,4 +173,4 @@ def _check_with_caffe2(call):
     if call.error:
         assert isinstance(answer, str), f"Caffe2 runs this call, and gives {answer}"
     else:
-        assert answer == [re.sub("[~ ]", "", spec) for spec in call.gives], "Caffe2 disagrees"
+        assert answer == [re.sub("[~ ]", "", spec) for spec in call.gives], f"Caffe2: {answer}"

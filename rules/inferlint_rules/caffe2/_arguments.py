@@ -1,0 +1,82 @@
+"""Caffe2's schemas give no types, so a node is checked against the annotations of its rule."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache, wraps
+from typing import Any
+
+from inferlint.rules import Context, Graph, Tensor, Value
+
+_KINDS: dict[str, tuple[tuple[type, ...], str]] = {
+    "int": ((int,), "an integer"),
+    "bool": ((int,), "0 or 1"),
+    "float": ((int, float), "a number"),
+    "str": ((str,), "a string"),
+    "Graph": ((Graph,), "a net"),
+}
+_TENSOR = ("Tensor", "Tensor | None")
+_VARARGS = 0x04
+
+
+def checked(rule: Callable[..., Any]) -> Callable[..., Any]:
+    """The rule, behind a check that its inputs and arguments are of the kinds that it names."""
+    code, annotations = rule.__code__, rule.__annotations__
+    names = code.co_varnames[1 : code.co_argcount]
+    rest = code.co_argcount + code.co_kwonlyargcount
+    others = code.co_varnames[rest] if code.co_flags & _VARARGS else ""
+
+    @wraps(rule)
+    def check(c: Context, *inputs: Value | None, **arguments: Any) -> Any:
+        for index, value in enumerate(inputs):
+            name = names[index] if index < len(names) else others
+            if value and not isinstance(value, Tensor) and annotations.get(name) in _TENSOR:
+                need = f"input {index} to be a tensor, but it is of type {value}"
+                c.fail(need, code="dtype-mismatch")
+        typed = {n: _typed(c, n, v, str(annotations.get(n))) for n, v in arguments.items()}
+        return rule(c, *inputs, **typed)
+
+    return check
+
+
+def integer(c: Context, name: str, default: int = 0) -> int:
+    """An argument that the rule does not name as a parameter."""
+    value: int = _typed(c, name, c.attributes.get(name, default), "int")
+    return value
+
+
+def integers(c: Context, name: str) -> Sequence[int]:
+    """A list argument that the rule does not name as a parameter."""
+    values: Sequence[int] = _typed(c, name, c.attributes.get(name, ()), "Sequence[int]")
+    return values
+
+
+def _typed(c: Context, name: str, value: Any, annotation: str) -> Any:
+    """As in Caffe2, a single value of the wrong type is an error, and a list is taken as empty."""
+    singles, lists = _alternatives(annotation)
+    if type(value) is tuple:
+        fits = any(not value or isinstance(value[0], _KINDS[kind][0]) for kind in lists)
+    else:
+        fits = any(isinstance(value, _KINDS[kind][0]) for kind in singles)
+    if fits or not (singles or lists):
+        return value
+    actual = f"{list(value) if type(value) is tuple else value!r:.60}"
+    if singles:
+        c.fail(f"{name} to be {_KINDS[singles[0]][1]}, but it is {actual}", code="invalid-node")
+    need = f"a list in which each is {_KINDS[lists[0]][1]}"
+    c.warn("suspicious-call", f"{c.op_type} ignores {name}, which is {actual} and not {need}")
+    return ()
+
+
+@cache
+def _alternatives(annotation: str) -> tuple[list[str], list[str]]:
+    """The kinds that an annotation allows alone, and in a list. None, if it is not understood."""
+    singles, lists = [], []
+    for alternative in annotation.removesuffix(" | None").split(" | "):
+        items = re.fullmatch(r"(?:Sequence|tuple)\[(\w+)(?:, \.\.\.)?\]", alternative)
+        if (items[1] if items else alternative) not in _KINDS:
+            return [], []
+        lists += [items[1]] if items else []
+        singles += [] if items else [alternative]
+    return singles, lists

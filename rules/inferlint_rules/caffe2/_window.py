@@ -1,0 +1,72 @@
+"""The arguments that describe a sliding window, and Caffe2's four ways of padding it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from inferlint.rules import Context, Dim, Shape, Tensor, ceil_div
+from inferlint_rules.caffe2._arguments import integer, integers
+from inferlint_rules.caffe2._dialect import image_shape, split_image
+from inferlint_rules.families.window import Axis, Window
+
+EXPLICIT, VALID, SAME, CAFFE = range(4)
+"""The values of `legacy_pad`."""
+
+
+def per_axis(c: Context, name: str, suffixes: str = "hw") -> Sequence[int]:
+    """A list such as `strides`, or for two axes `stride`, or all of `stride_h` and `stride_w`."""
+    listed = integers(c, f"{name}s")
+    if name in c.attributes:
+        return (*listed, *[integer(c, name)] * len(suffixes))[: len(suffixes)]
+    parts = [f"{name}_{suffix}" for suffix in suffixes]
+    missing = [part for part in parts if part not in c.attributes]
+    if not missing:
+        return (*listed, *(integer(c, part) for part in parts))
+    if ignored := [part for part in parts if part not in missing and integer(c, part)]:
+        message = f"{c.op_type} ignores {', '.join(ignored)}, because it lacks {', '.join(missing)}"
+        c.warn("suspicious-call", message)
+    return listed
+
+
+def padding_mode(c: Context) -> int:
+    return c.require_choice(integer(c, "legacy_pad"), range(4), "legacy_pad")
+
+
+def window_of(c: Context) -> Window:
+    """The window that a node describes."""
+    kernel, pads = per_axis(c, "kernel"), per_axis(c, "pad", "tlbr")
+    c.require_attribute(bool(kernel), "a kernel size: kernel, kernels, or kernel_h and kernel_w")
+    implicit = padding_mode(c) in (VALID, SAME)
+    c.require_attribute(not (implicit and pads), "no pads where legacy_pad is VALID or SAME")
+    return Window(kernel, per_axis(c, "stride"), pads, per_axis(c, "dilation"))
+
+
+def slide(c: Context, window: Window, sizes: Sequence[Dim]) -> Shape:
+    """How many places the window takes along each axis, under the node's `legacy_pad`."""
+    mode = padding_mode(c)
+    if mode == CAFFE:
+        axes = zip(sizes, window._replace(dilations=()).axes(c, len(sizes)), strict=True)
+        return tuple(_places_in_caffe(c, size, axis) for size, axis in axes)
+    dilated = any(dilation != 1 for dilation in window.dilations)
+    c.require_attribute(mode != SAME or not dilated, "no dilation where legacy_pad is SAME")
+    return window._replace(same=mode == SAME).slide(c, sizes)
+
+
+def _places_in_caffe(c: Context, size: Dim, axis: Axis) -> Dim:
+    """Caffe pads both ends alike and rounds up. It drops a last place only if there is padding."""
+    axis = axis._replace(after=axis.before)
+    axis.require_fit(c, size, overhang=axis.stride - 1)
+    if axis.before == 0:
+        return ceil_div(axis.room(size), axis.stride) + 1
+    return axis.places_rounded_up(size)
+
+
+def channels_first(c: Context, x: Tensor, order: str, name: str) -> Tensor:
+    c.require_min_rank(x, 3, name)
+    batch, channels, sizes = split_image(c, x, order, name)
+    return x.with_shape((batch, channels, *sizes))
+
+
+def in_order(order: str, shape: Shape) -> Shape:
+    """A channels-first shape in a storage order."""
+    return image_shape(order, shape[0], shape[1], shape[2:])

@@ -1,0 +1,167 @@
+"""Convolutions: plain, transposed, deformable and locally connected, and their gradients."""
+
+from __future__ import annotations
+
+from inferlint.rules import Context, Shape, Tensor, product
+from inferlint_rules.caffe2._arguments import integer
+from inferlint_rules.caffe2._dialect import image_shape, rule, split_image
+from inferlint_rules.caffe2._operands import require_floats
+from inferlint_rules.caffe2._window import (
+    CAFFE,
+    channels_first,
+    in_order,
+    padding_mode,
+    per_axis,
+    slide,
+    window_of,
+)
+from inferlint_rules.families.window import (
+    Window,
+    convolution_shape,
+    transposed_convolution_shape,
+)
+
+_RANKS = ("", "1D", "2D", "3D")
+
+
+def convolved(c: Context, x: Tensor, w: Tensor, bias: Tensor | None, order: str) -> Shape:
+    """The shape of a convolution. The filters are in the storage order of the images."""
+    c.require_rank(w, x.rank, "W")
+    x, w = channels_first(c, x, order, "X"), channels_first(c, w, order, "W")
+    window = window_of(c)
+    _require_kernel(c, window, w)
+    places = slide(c, window, x.shape[2:])
+    # The family checks the channels, the groups and the bias; the padding is Caffe2's own.
+    batch, filters, *_ = convolution_shape(
+        c, x, w, bias, window._replace(same=True), integer(c, "group", 1)
+    )
+    return image_shape(order, batch, filters, places)
+
+
+def deconvolved(c: Context, x: Tensor, w: Tensor, bias: Tensor | None, order: str) -> Shape:
+    """The shape of a transposed convolution, which has two spatial axes and no dilation."""
+    c.require_rank(x, 4, "X")
+    c.require_rank(w, 4, "W")
+    c.require_attribute(padding_mode(c) != CAFFE, "a legacy_pad other than CAFFE_LEGACY_POOLING")
+    x, w = channels_first(c, x, order, "X"), channels_first(c, w, order, "W")
+    window, extra = window_of(c)._replace(dilations=()), per_axis(c, "adj")
+    _require_kernel(c, window, w)
+    for adj, stride in zip(extra, window.strides or (1, 1), strict=False):
+        c.require_attribute(0 <= adj <= stride, f"an adj from 0 to its stride {stride}, not {adj}")
+    group = integer(c, "group", 1)
+    return in_order(
+        order, transposed_convolution_shape(c, x, w, bias, window, group, output_padding=extra)
+    )
+
+
+def _require_kernel(c: Context, window: Window, w: Tensor) -> None:
+    sizes = w.shape[2:]
+    if len(window.kernel) != len(sizes):
+        c.fail(f"a kernel size for each of {len(sizes)} axes, but has {list(window.kernel)}")
+    for size, stated in zip(sizes, window.kernel, strict=True):
+        c.require_equal(size, stated, "the kernel size of W")
+
+
+@rule(*(f"Conv{rank}" for rank in _RANKS), "ConvRelu")
+def conv(
+    c: Context, x: Tensor, w: Tensor, bias: Tensor | None = None, *, order: str = "NCHW"
+) -> Tensor:
+    require_floats(c, X=x, W=w, bias=bias)
+    return x.with_shape(convolved(c, x, w, bias, order))
+
+
+@rule("ConvTranspose")
+def conv_transpose(
+    c: Context, x: Tensor, w: Tensor, bias: Tensor | None = None, *, order: str = "NCHW"
+) -> Tensor:
+    require_floats(c, X=x, W=w, bias=bias)
+    return x.with_shape(deconvolved(c, x, w, bias, order))
+
+
+@rule(*(f"Conv{rank}Gradient" for rank in _RANKS), "ConvTransposeGradient")
+def conv_gradient(
+    c: Context, x: Tensor, w: Tensor, dy: Tensor, *, order: str = "NCHW"
+) -> list[Tensor]:
+    forward = conv_transpose if c.op_type == "ConvTransposeGradient" else conv
+    y = forward(c, x, w, order=order)
+    return _gradients(c, x, w, y, dy, (split_image(c, y, order)[1],))
+
+
+@rule("DeformConv")
+def deform_conv(
+    c: Context,
+    x: Tensor,
+    offset: Tensor,
+    w: Tensor,
+    bias: Tensor | None = None,
+    *,
+    deformable_group: int = 1,
+) -> Tensor:
+    c.require_rank(x, 4, "X")
+    y = conv(c, x, w, bias)
+    shifts = 2 * deformable_group * product(w.shape[2:])
+    c.require_shape(offset, (y.shape[0], shifts, *y.shape[2:]), "offset")
+    return y
+
+
+@rule("DeformConvGradient")
+def deform_conv_gradient(
+    c: Context, x: Tensor, offset: Tensor, w: Tensor, dy: Tensor, *, deformable_group: int = 1
+) -> list[Tensor]:
+    y = deform_conv(c, x, offset, w, deformable_group=deformable_group)
+    return [offset.blank(), *_gradients(c, x, w, y, dy, w.shape[:1])]
+
+
+@rule(*(f"LC{rank}" for rank in _RANKS))
+def locally_connected(
+    c: Context, x: Tensor, w: Tensor, bias: Tensor | None = None, *, order: str = "NCHW"
+) -> Tensor:
+    """Each place of the window has filters of its own: W is [*places, *the filters of a Conv]."""
+    c.require_min_rank(x, 3, "X")
+    axes = x.rank - 2
+    c.require_rank(w, x.rank + axes, "W")
+    require_floats(c, bias=bias)
+    y = conv(c, x, w.with_shape(w.shape[axes:]), order=order)
+    _, filters, places = split_image(c, y, order)
+    c.require_shape(w, (*places, *w.shape[axes:]), "W")
+    c.require_shape(bias, (*places, filters), "the bias")
+    return y
+
+
+@rule(*(f"LC{rank}Gradient" for rank in _RANKS))
+def locally_connected_gradient(
+    c: Context, x: Tensor, w: Tensor, dy: Tensor, *, order: str = "NCHW"
+) -> list[Tensor]:
+    y = locally_connected(c, x, w, order=order)
+    return _gradients(c, x, w, y, dy, w.shape[: x.rank - 1])
+
+
+def _gradients(
+    c: Context, x: Tensor, w: Tensor, y: Tensor, dy: Tensor, bias: Shape
+) -> list[Tensor]:
+    """Of the filters, of the bias unless there is none, and of the input."""
+    require_floats(c, dY=dy)
+    c.require_shape(dy, y.shape, "dY")
+    biases = [] if integer(c, "no_bias") else [w.with_shape(bias)]
+    return [w.blank(), *biases, x.blank()]
+
+
+@rule("Im2Col")
+def image_to_columns(c: Context, x: Tensor, *, order: str = "NCHW") -> Tensor:
+    require_floats(c, X=x)
+    c.require_rank(x, 4, "X")
+    batch, channels, sizes = split_image(c, x, order)
+    kernel, strides, dilations = (
+        [integer(c, f"{name}_{axis}", integer(c, name, default)) for axis in "hw"]
+        for name, default in (("kernel", 0), ("stride", 1), ("dilation", 1))
+    )
+    places = Window(kernel, strides, [integer(c, "pad")] * 4, dilations).slide(c, sizes)
+    return x.with_shape(image_shape(order, batch, channels * product(kernel), places))
+
+
+@rule("Col2Im")
+def columns_to_image(c: Context, columns: Tensor, like: Tensor, *, order: str = "NCHW") -> Tensor:
+    require_floats(c, X=columns)
+    image = like.with_dtype(columns.dtype)
+    c.require_shape(columns, image_to_columns(c, image, order=order).shape, "X")
+    return image
