@@ -8,7 +8,13 @@ from inferlint.engine.analysis import Analysis
 from inferlint.engine.calls import role
 from inferlint.engine.state import Finding, Site
 from inferlint.explain.earlier import earlier_needs
-from inferlint.explain.origins import dtype_origin, in_conflict, shape_origin, size_origins
+from inferlint.explain.origins import (
+    dtype_origin,
+    has_failed,
+    in_conflict,
+    shape_origin,
+    size_origins,
+)
 from inferlint.explain.places import Place, Spot, listed
 from inferlint.explain.trace import Tracer
 from inferlint.ir.dtypes import is_integer
@@ -30,7 +36,7 @@ class Operands:
         for spot in spots:
             by_place.setdefault(spot.place, []).append(spot)
         # An error is worded with the sizes as its node met them, which later facts may change.
-        settled = finding.is_error and all(
+        settled = has_failed(finding) and all(
             frame.scope.facts.simplify(s) == s for s in finding.sizes
         )
         operator = node.operator
@@ -53,7 +59,7 @@ class Operands:
             )
             for index, place in shown.items()
         )
-        notes = earlier_needs(self._tracer, site, spots) if finding.is_error else []
+        notes = earlier_needs(self._tracer, site, spots) if has_failed(finding) else []
         if len(shown) < len(inputs):
             notes.insert(0, f"{len(inputs) - len(shown)} more inputs are not shown")
         return operands, tuple(notes)

@@ -16,6 +16,11 @@ MAX_NAMED = 3
 """How many sizes of one operand, and how many sources of one size, a message names."""
 
 
+def has_failed(finding: Finding) -> bool:
+    """Whether the node's own rule refused its inputs."""
+    return finding.is_error and bool(finding.lost)
+
+
 def in_conflict(tracer: Tracer, finding: Finding, site: Site, inputs: list[Place]) -> list[Spot]:
     """The sizes of the inputs that are a finding's sizes, or failing that, parts of them."""
     spots = [s for p in dict.fromkeys(inputs) for s in p.spots() if isinstance(s.size, int | Expr)]
@@ -24,14 +29,14 @@ def in_conflict(tracer: Tracer, finding: Finding, site: Site, inputs: list[Place
     chosen: dict[Spot, None] = {}
     for size in map(site.frame.scope.facts.simplify, finding.sizes):
         exact = [spot for spot in spots if spot.size == size]
-        if finding.is_error:
+        if has_failed(finding):
             exact.sort(key=lambda spot: holders[spot.computed])
         else:
             exact = [spot for spot in exact if spot in distinctive] or exact
             if not any(isinstance(spot.computed, int) for spot in exact):
                 exact += [s for s in distinctive if _is_part(s.size, size, either_way=True)]
         chosen |= dict.fromkeys(exact[:MAX_PROBES] or _parts(distinctive, size))
-    return _culprits(tracer, site, list(chosen)) if finding.is_error else list(chosen)
+    return _culprits(tracer, site, list(chosen)) if has_failed(finding) else list(chosen)
 
 
 def _culprits(tracer: Tracer, site: Site, suspects: list[Spot]) -> list[Spot]:
@@ -77,11 +82,11 @@ def _derivation(tracer: Tracer, spot: Spot) -> str:
     if start.place.node is None or not tracer.causes(start):
         return f"from {_spot(tracer, start)}{moved}"
     axes = tracer.analysis.inputs.axes
-    symbols = sorted({symbol.name for symbol in symbols_in(start.size)} & axes.keys())
-    sources = [_axis(f"input {axes[name][0]}", axes[name][1]) for name in symbols]
-    if not sources:
-        roots = sorted(tracer.roots(start), key=lambda root: root.part != "axis")
-        sources = list(dict.fromkeys(_spot(tracer, root) for root in roots))
+    symbols = sorted({symbol.name for symbol in symbols_in(start.computed)} & axes.keys())
+    roots = sorted(tracer.roots(start), key=lambda root: root.part != "axis")
+    inputs = (_axis(f"input {axes[name][0]}", axes[name][1]) for name in symbols)
+    constants = (_spot(tracer, root) for root in roots if not symbols_in(root.computed))
+    sources = list(dict.fromkeys([*inputs, *constants]))
     out_of = f" from {' and '.join(sources[:MAX_NAMED])}" if sources else ""
     return f"computed by {start.place.node.label}{out_of}{moved}"
 

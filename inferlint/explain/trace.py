@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from inferlint import signatures
-from inferlint.dims import Ratio
+from inferlint.dims import Ratio, size_of
 from inferlint.engine.analysis import Analysis
 from inferlint.engine.state import Site
 from inferlint.explain.places import Bodies, Place, Spot, inputs_of, listed, tensor_in
@@ -177,16 +177,18 @@ def _summary(place: Place) -> Hashable:
     return tensor and (place.computed.type_name, tensor.shape, listed(tensor), tensor.span)
 
 
-def _same(a: Spot, b: Spot) -> bool:
-    facts = b.place.frame.scope.facts
-    x, y = facts.simplify(a.size), b.size
-    return bool(x == y or x == Ratio(y, 1) or y == Ratio(x, 1))
+def _same(cause: Spot, result: Spot) -> bool:
+    """`min(n, 8)` is computed from `n`, even if a later node needs `n` to be 8 at most."""
+    x, y = result.place.frame.scope.facts.simplify(cause.size), result.size
+    if isinstance(x, Ratio) or isinstance(y, Ratio):
+        return bool(x == y or x == Ratio(y, 1) or y == Ratio(x, 1))
+    return bool(x == y) and size_of(result.computed) <= size_of(cause.computed)
 
 
 def _may_feed(cause: Spot, result: Spot) -> bool:
-    names = {symbol.name for symbol in symbols_in(result.size)}
-    size = cause.size
-    return size not in (-1, 0, 1) and all(symbol.name in names for symbol in symbols_in(size))
+    names = {symbol.name for symbol in symbols_in(result.computed) | symbols_in(result.size)}
+    trivial = cause.computed in (-1, 0, 1)
+    return not trivial and all(symbol.name in names for symbol in symbols_in(cause.size))
 
 
 def _rank(spot: Spot) -> int:

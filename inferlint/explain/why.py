@@ -76,7 +76,7 @@ def _find(analysis: Analysis, name: str) -> Place:
     """A value of the main graph, or else of a subgraph. A reused blob is in its final state."""
     frames = [*reversed(analysis.scope.frames), analysis.frame]
     shown = analysis.model.shown
-    places = {shown(own): (frame, own) for frame in frames for own in frame if own}
+    places = {shown(own): (frame, own) for frame in frames for own in frame if frame[own]}
     if name in places:
         return Place(*places[name])
     node = next((node for frame in frames for node in frame.nodes if node.label == name), None)
