@@ -16,6 +16,7 @@ def ctc_greedy(c: Context, scores: Tensor, lengths: Tensor | None = None) -> lis
 def ctc_beam_search(
     c: Context, scores: Tensor, lengths: Tensor | None = None, *, num_candidates: int = 1
 ) -> list[Tensor]:
+    c.require_attribute(num_candidates >= 0, f"num_candidates of 0 or more, not {num_candidates}")
     sizes, labels = _decoded(c, scores, lengths, num_candidates)
     return [sizes, labels, sizes.with_dtype("float32")]
 

@@ -123,6 +123,7 @@ def dequantize_apart(c: Context, data: Tensor, scale_bias: Tensor) -> Tensor:
 @rule("ByteWeightDequant")
 def dequantize_bytes(c: Context, weights: Tensor, *, shape: Sequence[int] = ()) -> Tensor:
     c.require_dtype(weights, ("uint8", "string"), "its input")
+    c.require_attribute(min(shape, default=0) >= 0, f"sizes of 0 or more, not {list(shape)}")
     return Tensor("float32", shape)
 
 
@@ -204,7 +205,10 @@ def _bags(c: Context, table: Dim | None, *selectors: Tensor) -> Dim:
     require_cover(c, lengths, count, "INDICES")
     if table is not None:
         require_rows(c, indices, table)
-    if weights:
+    if weights and c.op_type.endswith("8BitsRowwise"):
+        c.require_dtype(weights[0], "float32", "WEIGHTS")
+        expect_equal(c, weights[0].size, count, "the element count of WEIGHTS")
+    elif weights:
         given = length_of(c, weights[0], "WEIGHTS", "float32")
         if "Positional" not in c.op_type:
             c.require_equal(given, count, "the length of WEIGHTS")
@@ -243,6 +247,8 @@ def tensor_train_lookup(
     *cores, indices, lengths = inputs
     three_cores = (len(factor_i), len(factor_j), len(ranks)) == (3, 3, 4)
     c.require_attribute(three_cores, "3 of factor_i, 3 of factor_j and 4 ranks")
+    positive = min(*factor_i, *factor_j, *ranks, emb_size) >= 1
+    c.require_attribute(positive, "factors, ranks and an emb_size above 0")
     for index, core in enumerate(cores):
         c.require_dtype(core, "float32", f"core{index}")
         size = factor_i[index] * ranks[index] * factor_j[index] * ranks[index + 1]

@@ -126,5 +126,8 @@ def ngram(c: Context, x: Tensor, *, col_ids: Sequence[int] = ()) -> Tensor:
 @rule("SinusoidPositionEncoding")
 def sinusoid_encoding(c: Context, positions: Tensor, *, embedding_size: int = 100) -> Tensor:
     c.require_dtype(positions, INDICES, "positions")
+    c.require_attribute(
+        embedding_size >= 0, f"an embedding_size of 0 or more, not {embedding_size}"
+    )
     c.require_rank(positions, 2, "positions")
     return Tensor("float32", (*positions.shape, embedding_size))

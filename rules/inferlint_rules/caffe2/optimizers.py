@@ -22,6 +22,39 @@ from inferlint_rules.caffe2._ragged import (
     rows_of,
 )
 
+_UPDATES = {
+    "Adagrad": "param* moment* grad lr? -> param moment grad grad",
+    "SparseAdagrad": "param* moment* indices grad lr -> param moment",
+    "RowWiseSparseAdagrad": "param* row_moment* indices grad lr counter? -> param row_moment",
+    "Adadelta": "param* moment* delta* grad lr? -> param moment delta",
+    "SparseAdadelta": "param moment delta indices grad lr -> param moment delta",
+    "Adam": "param mom1 mom2 grad lr iter? -> param mom1 mom2 grad",
+    "DecayAdagrad": "param mom1 mom2 grad lr iter? -> param mom1 mom2 grad",
+    "SparseAdam": "param mom1 mom2 indices grad lr iter? -> param mom1 mom2 grad",
+    "RowWiseSparseAdam": "param mom1 row_moment indices grad lr iter?"
+    " -> param mom1 row_moment grad",
+    "SmartDecaySparseAdam": "param mom1 mom2 last_seen indices grad lr iter?"
+    " -> param mom1 mom2 last_seen",
+    "Ftrl": "param* n_z* grad alpha -> param n_z",
+    "GFtrl": "param* n_z* grad alpha -> param n_z",
+    "SparseFtrl": "param* n_z*? indices grad? alpha -> param n_z",
+    "MomentumSGD": "grad* moment* lr -> grad moment",
+    "SparseMomentumSGDUpdate": "grad moment lr param* indices -> grad moment param",
+    "RmsProp": "grad* mean_squares* moment* lr -> grad mean_squares moment",
+    "Storm": "param* moment* grad_sq_sum* grad lr -> param moment grad_sq_sum",
+    "SparseStorm": "param moment grad_sq_sum grad indices lr -> param moment grad_sq_sum",
+    "Wngrad": "param* seq_b*? grad lr? -> param seq_b seq_b grad",
+    "SparseWngrad": "param seq_b indices grad lr -> param seq_b",
+    "YellowFin": "param moment lr mu curv_win g_avg g2_avg scalars_memory grad iter?"
+    " -> param moment lr mu curv_win g_avg g2_avg scalars_memory",
+    "LearningRateAdaption": "lr grad effective_grad -> lr",
+    "WeightScale": "param iter? -> param",
+}
+"""The roles of the inputs, and the input that each output is like.
+
+A role marked `?` has a size that Caffe2 does not check, and one marked `*` is `_overwritten`.
+"""
+
 _DTYPES = {
     "indices": INDICES,
     "lengths": ("int32",),
@@ -42,16 +75,11 @@ _POLICIES = (
 )  # fmt: skip
 
 
-def _optimizer(*op_types: str, takes: str, gives: str) -> None:
-    """An update whose inputs have the roles in `takes`, and whose outputs are like `gives`.
-
-    A role marked `?` has a size that Caffe2 does not check, and one marked `*` is `_overwritten`.
-    """
-
-    @rule(*op_types)
-    def update(c: Context, *inputs: Tensor) -> list[Tensor]:
-        given = _checked(c, takes, inputs)
-        return like(given[role] for role in gives.split())
+@rule(*_UPDATES)
+def update(c: Context, *inputs: Tensor) -> list[Tensor]:
+    takes, gives = _UPDATES[c.op_type].split("->")
+    given = _checked(c, takes, inputs)
+    return like(given[role] for role in gives.split())
 
 
 def _checked(c: Context, takes: str, inputs: tuple[Tensor, ...]) -> dict[str, Tensor]:
@@ -112,62 +140,9 @@ def _check_rows(c: Context, given: Mapping[str, Tensor]) -> None:
     expect_equal(c, grad.size, indices.size * row_size(param), "the element count of grad")
 
 
-_optimizer("Adagrad", takes="param* moment* grad lr?", gives="param moment grad grad")
-_optimizer("SparseAdagrad", takes="param* moment* indices grad lr", gives="param moment")
-_optimizer(
-    "RowWiseSparseAdagrad",
-    takes="param* row_moment* indices grad lr counter?",
-    gives="param row_moment",
-)
-_optimizer("Adadelta", takes="param* moment* delta* grad lr?", gives="param moment delta")
-_optimizer("SparseAdadelta", takes="param moment delta indices grad lr", gives="param moment delta")
-_optimizer(
-    "Adam",
-    "DecayAdagrad",
-    takes="param moment_1 moment_2 grad lr iter?",
-    gives="param moment_1 moment_2 grad",
-)
-_optimizer(
-    "SparseAdam",
-    takes="param moment_1 moment_2 indices grad lr iter?",
-    gives="param moment_1 moment_2 grad",
-)
-_optimizer(
-    "RowWiseSparseAdam",
-    takes="param moment_1 row_moment indices grad lr iter?",
-    gives="param moment_1 row_moment grad",
-)
-_optimizer(
-    "SmartDecaySparseAdam",
-    takes="param moment_1 moment_2 last_seen indices grad lr iter?",
-    gives="param moment_1 moment_2 last_seen",
-)
-_optimizer("Ftrl", "GFtrl", takes="param* n_z* grad alpha", gives="param n_z")
-_optimizer("SparseFtrl", takes="param* n_z*? indices grad? alpha", gives="param n_z")
-_optimizer("MomentumSGD", takes="grad* moment* lr", gives="grad moment")
-_optimizer(
-    "SparseMomentumSGDUpdate", takes="grad moment lr param* indices", gives="grad moment param"
-)
-_optimizer("RmsProp", takes="grad* mean_squares* moment* lr", gives="grad mean_squares moment")
-_optimizer("Storm", takes="param* moment* grad_sq_sum* grad lr", gives="param moment grad_sq_sum")
-_optimizer(
-    "SparseStorm",
-    takes="param moment grad_sq_sum grad indices lr",
-    gives="param moment grad_sq_sum",
-)
-_optimizer("Wngrad", takes="param* seq_b*? grad lr?", gives="param seq_b seq_b grad")
-_optimizer("SparseWngrad", takes="param seq_b indices grad lr", gives="param seq_b")
-_optimizer(
-    "YellowFin",
-    takes="param moment lr mu curv_win g_avg g2_avg scalars_memory grad iter?",
-    gives="param moment lr mu curv_win g_avg g2_avg scalars_memory",
-)
-_optimizer("LearningRateAdaption", takes="lr grad effective_grad", gives="lr")
-_optimizer("WeightScale", takes="param iter?", gives="param")
-
-
 @rule("MomentumSGDUpdate", "FP16MomentumSGDUpdate", "FP32MomentumSGDUpdate")
 def momentum_update(c: Context, *inputs: Tensor) -> list[Tensor]:
+    c.require_attribute(len(inputs) == 4, f"4 inputs, but has {len(inputs)}")
     grad, moment, _ = _checked(c, "grad* moment* lr", inputs).values()
     param = _overwritten(c, inputs[3], "float32", "param")
     expect_equal(c, param.size, grad.size, "the element count of param")

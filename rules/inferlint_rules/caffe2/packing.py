@@ -36,6 +36,7 @@ def pack_segments(
     max_length: int = -1,
     return_presence_mask: int = 0,
 ) -> tuple[Tensor, Tensor]:
+    c.require_attribute(max_length >= -1, f"a max_length of 0 or more, not {max_length}")
     require_outputs(c, 2 if return_presence_mask else 1)
     c.require_dtype(data, _PACKABLE, "tensor")
     segments, rows = length_of(c, lengths, "lengths", INDICES), rows_of(c, data, "tensor")

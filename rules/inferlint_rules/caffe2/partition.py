@@ -91,7 +91,9 @@ def gather_by_key(c: Context, keys: Tensor, *shards: Tensor) -> Tensor:
     require_one_dtype(c, shards)
     rows = total(rows_of(c, shard, "each shard") for shard in shards)
     for index, shard in enumerate(shards):
-        c.require_shape(shard, (None, *shards[0].shape[1:]), f"shard {index}")
+        expect_equal(c, shard.rank, shards[0].rank, f"the rank of shard {index}")
+        leading = shard.with_shape(shard.shape[: shards[0].rank])
+        c.require_shape(leading, (None, *shards[0].shape[1:]), f"shard {index}")
     return with_rows(shards[0], c.require_equal(rows, count, "the row count of all the shards"))
 
 

@@ -11,7 +11,6 @@ from inferlint_rules.caffe2._operands import (
     NUMBERS,
     REALS,
     expect,
-    expect_rank,
 )
 from inferlint_rules.caffe2._ragged import (
     expect_equal,
@@ -218,6 +217,5 @@ def _columns(c: Context, data: Tensor, lengths: Tensor, values: Tensor) -> Dim:
     """The batch size of a matrix that has a segment of `values` for each of its columns."""
     c.require_dtype(lengths, "int32", "lengths")
     require_cover(c, lengths, values.size, "its last input")
-    expect_rank(c, data, 2, "data")
-    c.require_equal(data.shape[1], lengths.size, "axis 1 of data")
-    return data.shape[0]
+    c.require_equal(row_size(data), lengths.size, "the size of a row of data")
+    return rows_of(c, data, "data")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
-from inferlint.rules import Context, Tensor, total
+from inferlint.rules import Context, Tensor, select, total
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import (
     REALS,
@@ -77,7 +77,10 @@ def weighted_multi_sampling(
     both = bool(model) and "num_samples" in c.attributes
     c.require_attribute(not both, "num_samples or a second input, not both")
     c.require_rank(cdf, 1, "sampling_cdf")
-    samples = Tensor("int32", model.shape if model else (num_samples,))
-    if samples.size != 0:
+    shape, possible = model.shape if model else (num_samples,), cdf.size >= 1
+    if cdf.size != 0 and 0 not in shape:
         c.require_dtype(cdf, "float32", "sampling_cdf")
-    return samples
+    # An empty distribution gives an empty vector, whatever was asked for.
+    if len(shape) == 1:
+        return Tensor("int32", (select(possible, shape[0], 0),))
+    return Tensor("int32", shape if c.case(possible) else (0,))

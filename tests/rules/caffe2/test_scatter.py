@@ -87,5 +87,6 @@ test_one_hot = table(
     Call("OneHot", "int32[3]", np.array(7), error="int64"),
     Call("SegmentOneHot", ints(1, 4), "int64[5]", np.array(7), gives="float32[2,7]"),
     Call("BatchOneHot", "int64[3,2]", ints(1, 4), "int64[5]", gives="int64[3,5]"),
+    Call("BatchOneHot", "int64[3]", ints(4), "int64[4]", gives="int64[3,4]"),
     Call("BatchBucketOneHot", "float32[3,2]", ints(1, 4), "float32[5]", gives="float32[3,7]"),
 )

@@ -36,5 +36,6 @@ test_samples = table(
     ),
     Call("WeightedSample", "float32[4,0]", gives="int32[0]"),
     Call("WeightedMultiSampling", "float32[4]", num_samples=9, gives="int32[9]"),
-    Call("WeightedMultiSampling", "float32[4]", "float64[2,3]", gives="int32[2,3]"),
+    Call("WeightedMultiSampling", "float32[4]", "float64[2,3]", gives="int32[2,3]", symbolic=False),
+    Call("WeightedMultiSampling", "float32[0]", num_samples=9, gives="int32[0]"),
 )
