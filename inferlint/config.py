@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from fnmatch import fnmatchcase
+from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
@@ -80,8 +81,10 @@ class Config(NamedTuple):
     rules: tuple[Path, ...] = ()
     fail_on: Severity = "error"
 
-    def overrides_for(self, model: Path) -> Iterator[Settings]:
-        return (settings for files, settings in self.overrides if self._matches(model, files))
+    def overrides_for(self, model: Path) -> Settings:
+        """Those that match a model, each on top of the ones before."""
+        matching = (settings for files, settings in self.overrides if self._matches(model, files))
+        return reduce(Settings.under, matching, Settings())
 
     def excludes(self, path: Path) -> bool:
         return self._matches(path, self.exclude)

@@ -50,7 +50,7 @@ def _nets(files: Iterable[Path], config: Config) -> Iterator[Path]:
 
 def _predict_net(file: Path) -> Path | None:
     """The Caffe2 net that this init net is checked with."""
-    if "init_net" not in file.stem:
+    if "init_net" not in file.stem or file.suffix.lower() not in SHARED_SUFFIXES:
         return None
     stem = file.stem.replace("init_net", "predict_net")
     suffixes = (file.suffix, *sorted(SHARED_SUFFIXES - {".json"}))

@@ -64,10 +64,8 @@ class Options(NamedTuple):
     def job(self, path: Path) -> Job:
         """Read one of many models. The overrides that are meant for it must fit it."""
         self.load_rules()
-        own = functools.reduce(Settings.under, self.config.overrides_for(path), Settings())
-        configured = functools.reduce(
-            Settings.under, self.config.overrides_for(path), self.config.settings
-        )
+        own = self.config.overrides_for(path)
+        configured = self.config.settings.under(own)
         settings = configured.under(self.flags)
         model = read(path, settings.init_net, settings.inputs)
         try:
@@ -155,9 +153,21 @@ def model_options(function: Callable[..., Any]) -> Callable[..., Any]:
         metavar="CONDITION",
         help="The sizes that you ship, as in 'seq <= 512'.",
     )
-    @click.option("--init-net", type=PATH, help="The init net of a Caffe2 model.")
-    @click.option("--rules", multiple=True, type=PATH, help="A Python file of inference rules.")
-    @click.option("--config", "file", type=PATH, help="The config file, in place of the nearest.")
+    @click.option("--init-net", type=PATH, metavar="FILE", help="The init net of a Caffe2 model.")
+    @click.option(
+        "--rules",
+        multiple=True,
+        type=PATH,
+        metavar="FILE.py",
+        help="A Python file of inference rules.",
+    )
+    @click.option(
+        "--config",
+        "file",
+        type=PATH,
+        metavar="FILE",
+        help="The config file, in place of the nearest.",
+    )
     @click.option("--no-config", is_flag=True, help="Read no config file.")
     @functools.wraps(function)
     def command(file: Path | None, no_config: bool, rules: tuple[Path, ...], **others: Any) -> Any:

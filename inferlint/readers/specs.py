@@ -18,8 +18,9 @@ _EXAMPLE = "float32[batch,3,224,224]"
 def read_spec(spec: Any) -> Declared:
     if isinstance(spec, str):
         return _parse(spec)
-    if not all(hasattr(spec, name) for name in ("dtype", "shape", "ravel")):
-        raise InferlintError(f"expected a NumPy array or a type such as {_EXAMPLE}, not {spec!r}")
+    if not (hasattr(spec, "ravel") and hasattr(getattr(spec, "dtype", None), "kind")):
+        given = type(spec).__name__
+        raise InferlintError(f"expected a NumPy array or a type such as {_EXAMPLE}, not {given}")
     dtype = "string" if spec.dtype.kind in "OSU" else _dtype(str(spec.dtype.name))
     known = spec.size <= MAX_STORED_ELEMENTS and spec.dtype.kind in "biufU"
     elements = tuple(spec.ravel().tolist()) if known else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import DecodeError
@@ -40,6 +41,7 @@ def _subgraphs(graphs: list[bytes], node: int = 1) -> list[bytes]:
 def _fields(messages: list[bytes], number: int) -> Iterator[bytes]:
     """The payloads of a field, unparsed."""
     for message in messages:
-        for field in UnknownFieldSet(Empty.FromString(message)):
+        fields: Any = UnknownFieldSet(Empty.FromString(message))
+        for field in fields:
             if field.field_number == number and isinstance(field.data, bytes):
                 yield field.data
