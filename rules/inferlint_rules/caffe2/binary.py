@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Tensor, equal, product
+from inferlint.rules import Context, Tensor, bit_width, equal, product
+from inferlint_rules.caffe2._arguments import integer
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import (
     FLOAT,
     INDICES,
     NUMBERS,
     REALS,
+    expect,
     expect_count,
     numbered,
     require_count,
@@ -29,7 +31,7 @@ def broadcast_result(
     c: Context, a: Tensor, b: Tensor, fold: Fold | None = None, dtype: str | None = None
 ) -> Tensor:
     """NumPy's broadcasting or, with `broadcast=1`, the legacy kind that keeps the shape of A."""
-    if c.attributes.get("broadcast"):
+    if integer(c, "broadcast"):
         return elementwise(c, (a, _legacy_aligned(c, b, a)), fold, dtype).reshaped(a.shape)
     result = elementwise(c, (a, b), fold, dtype)
     if (index := c.attributes.get("in_place")) in (0, 1):
@@ -39,7 +41,7 @@ def broadcast_result(
 
 
 def _legacy_aligned(c: Context, b: Tensor, a: Tensor) -> Tensor:
-    """B with the rank of A. Only its first and last axes may stretch."""
+    """B, ready to broadcast to A. A size of 1 stretches only before and after all its others."""
     b = aligned(c, b, a, _legacy_axis(c))
     wide = [axis for axis, dim in enumerate(b.shape) if c.decide(equal(dim, 1)) is False]
     for axis in range(wide[0], wide[-1]) if wide else ():
@@ -50,13 +52,12 @@ def _legacy_aligned(c: Context, b: Tensor, a: Tensor) -> Tensor:
 
 def _legacy_axis(c: Context) -> int | None:
     """Where B starts in A: `axis`, or the place of the letter `axis_str` in `order`."""
-    axis, letter = c.attributes.get("axis", -1), c.attributes.get("axis_str", "")
-    c.require_attribute(isinstance(axis, int), f"axis to be an integer, not {axis!r}")
+    axis, letter = integer(c, "axis", -1), c.attributes.get("axis_str", "")
     if letter:
         order = list(str(c.attributes.get("order", "NCHW")))
         c.require_attribute(axis == -1, "either axis or axis_str, not both")
         return order.index(c.require_choice(letter, order, "axis_str"))
-    return None if axis == -1 else int(axis)
+    return None if axis == -1 else axis
 
 
 def binary(
@@ -96,7 +97,7 @@ def binary_gradient(
 ) -> list[Tensor]:
     require_types(c, NUMBERS, A=a, B=b, dC=dc, C=result)
     if c.op_type == "DivGradient" and result is None:  # The older form takes B, C and dC.
-        return [b.blank(), dc.blank()]
+        return [a.blank(), dc.blank()]
     forward = elementwise(c, (a, _legacy_aligned(c, b, a) if broadcast else b))
     expect_count(c, forward.size, dC=dc, C=result)
     return [a.blank(), b.blank()]
@@ -137,7 +138,16 @@ def variadic(*op_types: str, takes: Sequence[str], fold: Fold | None = None) -> 
 variadic("Sum", "SumInt", takes=NUMBERS, fold=arithmetic.add)
 variadic("SumRelu", takes=(*REALS, "int32"))
 variadic("Mean", takes=REALS)
-variadic("Max", "Min", takes=FLOAT)
+
+
+@rule("Max", "Min")
+def extremum(c: Context, first: Tensor, *others: Tensor) -> Tensor:
+    """Caffe2 checks the shape of every input but the second."""
+    inputs = (first, *others)
+    require_floats(c, **numbered(inputs))
+    expect_count(c, first.size, **numbered(inputs[:2], 1))
+    require_shapes(c, first.shape, **numbered(inputs, 2))
+    return first.blank()
 
 
 @rule("MaxGradient", "MinGradient")
@@ -157,26 +167,28 @@ def mean_gradient(c: Context, dy: Tensor) -> list[Tensor]:
 
 @rule("WeightedSum")
 def weighted_sum(c: Context, *inputs: Tensor) -> Tensor:
-    return _weighted(c, inputs, 0)[0]
+    _check_weights(c, inputs, 0)
+    require_count(c, inputs[0].size, **numbered(inputs, 0, 2))
+    return inputs[0].blank()
 
 
 @rule("WeightedSumGradient")
 def weighted_sum_gradient(c: Context, *inputs: Tensor, grad_on_w: bool = False) -> list[Tensor]:
-    terms = _weighted(c, inputs, 1)
-    gradients = [inputs[0].blank()] * len(terms) + [w.blank() for w in inputs[2::2] if grad_on_w]
+    _check_weights(c, inputs, 1)
+    dy, terms = inputs[0], numbered(inputs, 1, 2)
+    (require_count if grad_on_w else expect_count)(c, dy.size, **terms)
+    gradients = [dy.blank() for _ in terms] + [dy.with_shape((1,)) for _ in terms if grad_on_w]
     need = f"{len(gradients)} outputs, but has {c.output_count}"
     c.require_attribute(c.output_count == len(gradients), need)
     return gradients
 
 
-def _weighted(c: Context, inputs: Sequence[Tensor], start: int) -> list[Tensor]:
-    """The terms, which alternate with their weights from `start` on."""
+def _check_weights(c: Context, inputs: Sequence[Tensor], start: int) -> None:
+    """Terms alternate with their weights from input `start` on."""
     count = len(inputs) - start
     c.require_attribute(count > 0 and count % 2 == 0, "pairs of a tensor and its weight")
     require_floats(c, **numbered(inputs))
-    require_count(c, inputs[0].size, **numbered(inputs, start, 2))
     require_count(c, 1, **numbered(inputs, start + 1, 2))
-    return [term.blank() for term in inputs[start::2]]
 
 
 @rule("Where")
@@ -189,13 +201,20 @@ def where(
 
 @rule("Conditional")
 def conditional(c: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
-    c.require_dtype(y, x.dtype, "Y")
+    if (
+        x.dtype != y.dtype
+        and "string" not in (x.dtype, y.dtype)
+        and bit_width(x.dtype) == bit_width(y.dtype)
+    ):
+        expect(c, False, f"inputs of one type, but they are {x} and {y}")
+    else:
+        c.require_dtype(y, x.dtype, "Y")
     return _selected(c, condition, x, y, by_row=True)
 
 
 def _selected(c: Context, condition: Tensor, x: Tensor, y: Tensor, *, by_row: bool) -> Tensor:
     c.require_dtype(condition, "bool", "the condition")
-    c.require_min_rank(x, int(by_row), "X")
+    c.require_min_rank(x, 1 if by_row else 0, "X")
     c.require_shape(condition, x.shape[:1] if by_row else x.shape, "the condition")
     return x.with_shape(c.require_shape(y, x.shape, "Y"))
 

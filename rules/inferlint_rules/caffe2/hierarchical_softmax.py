@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from inferlint.rules import Context, Dim, Tensor
+from inferlint.rules import Context, Dim, Tensor, equal, unequal
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import expect_count, require_floats
 from inferlint_rules.families.layout import flattened
@@ -33,8 +33,13 @@ def h_softmax(c: Context, x: Tensor, w: Tensor, b: Tensor, labels: Tensor) -> li
     c.require_dtype(labels, "int32", "labels")
     expect_count(c, rows, labels=labels)
     words = c.numbers(labels)
-    if words is None or len(words) != rows or not all(isinstance(word, int) for word in words):
+    if (
+        words is None
+        or not all(isinstance(word, int) for word in words)
+        or c.decide(unequal(len(words), rows))
+    ):
         return [x.with_shape((rows,)), x.with_shape((c.data_dependent(),))]
+    c.assume(equal(len(words), rows))
     choices = _choices(c)
     for word in words:
         c.require(word in choices, f"labels that are in its hierarchy, but one is {word}")

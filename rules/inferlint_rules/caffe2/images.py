@@ -16,6 +16,7 @@ from inferlint.rules import (
     product,
     to_float32,
 )
+from inferlint_rules.caffe2._arguments import integer
 from inferlint_rules.caffe2._dialect import image_shape, rule, split_image
 from inferlint_rules.caffe2._operands import (
     expect,
@@ -24,6 +25,7 @@ from inferlint_rules.caffe2._operands import (
     require_count,
     require_floats,
 )
+from inferlint_rules.caffe2._window import EXPLICIT, padding_mode, per_axis
 from inferlint_rules.families.normalization import require_groups
 from inferlint_rules.families.window import Window
 
@@ -44,23 +46,12 @@ def _lenient_image(
 
 
 @rule("PadImage", "PadImageGradient")
-def pad_image(
-    c: Context,
-    x: Tensor,
-    *,
-    pad: int | None = None,
-    pads: Sequence[int] = (),
-    pad_t: int = 0,
-    pad_l: int = 0,
-    pad_b: int = 0,
-    pad_r: int = 0,
-    mode: str = "constant",
-    order: str = "NCHW",
-) -> Tensor:
+def pad_image(c: Context, x: Tensor, *, mode: str = "constant", order: str = "NCHW") -> Tensor:
     """A negative pad crops. The gradient undoes the padding."""
     c.require_choice(mode, ("constant", "reflect", "edge"), "mode")
-    batch, channels, sizes = _lenient_image(c, x, order)
-    pads = (pad,) * 4 if pad is not None else pads or (pad_t, pad_l, pad_b, pad_r)
+    c.require_attribute(padding_mode(c) == EXPLICIT, "explicit pads, not a legacy_pad")
+    batch, channels, sizes = _image(c, x, order)
+    pads = per_axis(c, "pad", "tlbr") or (0,) * 4
     c.require_attribute(len(pads) == 4, f"4 pads, but has {list(pads)}")
     sign, least = (1, 1) if c.op_type == "PadImage" else (-1, 0)
     padded = [size + sign * sum(pads[axis::2]) for axis, size in enumerate(sizes)]
@@ -71,28 +62,11 @@ def pad_image(
 
 @rule("Im2Col", "Col2Im")
 def im2col(
-    c: Context,
-    x: Tensor,
-    image: Tensor | None = None,
-    *,
-    kernel: int = 0,
-    kernel_h: int | None = None,
-    kernel_w: int | None = None,
-    stride: int = 1,
-    stride_h: int | None = None,
-    stride_w: int | None = None,
-    dilation: int = 1,
-    dilation_h: int | None = None,
-    dilation_w: int | None = None,
-    pad: int = 0,
-    order: str = "NCHW",
+    c: Context, x: Tensor, image: Tensor | None = None, *, pad: int = 0, order: str = "NCHW"
 ) -> Tensor:
     """Col2Im takes the columns, and an image that gives its result a shape."""
     window = Window(
-        kernel=_pair(kernel, kernel_h, kernel_w),
-        strides=_pair(stride, stride_h, stride_w),
-        dilations=_pair(dilation, dilation_h, dilation_w),
-        pads=[pad] * 4,
+        _pair(c, "kernel", 0), _pair(c, "stride", 1), [pad] * 4, _pair(c, "dilation", 1)
     )
     image = x if image is None else image.with_dtype(x.dtype)
     batch, channels, sizes = _image(c, image, order, "the image")
@@ -104,8 +78,9 @@ def im2col(
     return image
 
 
-def _pair(both: int, *each: int | None) -> list[int]:
-    return [both if given is None else given for given in each]
+def _pair(c: Context, name: str, default: int) -> list[int]:
+    """An argument for both axes, unless one has its own."""
+    return [integer(c, f"{name}_{axis}", integer(c, name, default)) for axis in "hw"]
 
 
 @rule("ChannelShuffle", "ChannelShuffleGradient")
@@ -129,7 +104,7 @@ def space_and_batch(
     c.require_choice(order.upper(), ("NCHW",), "order")
     c.require_attribute(block_size >= 1, f"a block_size of 1 or more, not {block_size}")
     batch, channels, sizes = _image(c, x)
-    padding = [pad + top for top in _pair(pad, pad_t, None)]
+    padding = pad + (pad if pad_t is None else pad_t), 2 * pad
     blocks = block_size**2
     if c.op_type == "BatchToSpace":
         expect(c, equal(batch % blocks, 0), f"a batch that is a multiple of {blocks}, not {batch}")
@@ -194,6 +169,8 @@ def resize_3d(
 ) -> Tensor:
     require_floats(c, X=x)
     c.require_rank(x, 5, "X")
+    c.require_choice(height_scale, (2.0,), "height_scale")
+    c.require_choice(width_scale, (2.0,), "width_scale")
     sizes = _scaled(c, x.shape[2:], (temporal_scale, height_scale, width_scale))
     return x.with_shape(x.shape[:2] + sizes)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from inferlint.rules import (
     SIZE_LIMIT,
     Context,
@@ -9,9 +11,11 @@ from inferlint.rules import (
     Tensor,
     equal,
     minimum,
+    product,
     select,
     total,
     unequal,
+    vector,
 )
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import (
@@ -65,13 +69,16 @@ def _position(c: Context, index: Dim, size: Dim) -> Dim:
 
 
 @rule("SliceGradient")
-def slice_gradient(c: Context, data: Tensor, *others: Tensor) -> Tensor:
+def slice_gradient(
+    c: Context, data: Tensor, *others: Tensor, starts: Sequence[int] = (), ends: Sequence[int] = ()
+) -> Tensor:
     """The bounds are inputs before dY, or else arguments."""
     c.require_attribute(len(others) in (1, 3), f"2 or 4 inputs, but has {len(others) + 1}")
     *bounds, dy = others
-    if bounds:
-        expect_count(c, slice_(c, data.blank(), *bounds).size, dY=dy)
-    return data.with_dtype(dy.dtype)
+    part = slice_(c, data.blank(), *bounds or (vector("int64", starts), vector("int64", ends)))
+    expect_count(c, part.size, dY=dy)
+    copied = part.shape == data.shape and not is_empty(c, data)
+    return dy.blank() if copied else data.with_dtype(dy.dtype)
 
 
 @rule("Gather")
@@ -119,7 +126,7 @@ def batch_gather_gradient(
     axis: int = 1,
     match_outer: bool = False,
 ) -> Tensor:
-    require_floats(c, dY=dy)
+    require_floats(c, data=data, dY=dy)
     c.require_min_rank(data, 2, "data")
     outer = data.shape[: c.axis(axis, data.rank)]
     c.require_min_rank(dy, len(outer), "dY")
@@ -190,7 +197,8 @@ def boolean_unmask(c: Context, *inputs: Tensor) -> Tensor:
     masks, values = numbered(inputs, 0, 2), numbered(inputs, 1, 2)
     require_types(c, ("bool",), **masks)
     require_shapes(c, (size,), **masks)
-    require_types(c, (inputs[1].dtype,), **values)
+    dtypes = sorted({x.dtype for x in values.values()})
+    expect(c, len(dtypes) == 1, f"values of one type, but they are {' and '.join(dtypes)}")
     require_shapes(c, (None,), **values)
     c.require_equal(total(x.size for x in values.values()), size, "the number of values")
     return inputs[1].with_shape((size,))
@@ -198,13 +206,26 @@ def boolean_unmask(c: Context, *inputs: Tensor) -> Tensor:
 
 @rule("SequenceMask")
 def sequence_mask(
-    c: Context, x: Tensor, limits: Tensor | None = None, *, mode: str, axis: int = 1
+    c: Context,
+    x: Tensor,
+    limits: Tensor | None = None,
+    *,
+    mode: str,
+    axis: int = 1,
+    batch: int | None = None,
 ) -> Tensor:
     require_floats(c, X=x)
     by_input = ("sequence", "window")
     c.require_choice(mode, (*by_input, "upper", "lower", "upperdiag", "lowerdiag"), "mode")
-    c.axis(axis, x.rank)
+    axis = c.axis(axis, x.rank)
+    first = 0 if batch is None else c.axis(batch, x.rank) + 1
+    c.require(first <= axis, f"its batch axis to come before the axis {axis}")
     if mode in by_input:
-        c.require_attribute(limits is not None, f"a second input in the mode {mode!r}")
+        if limits is None:
+            c.fail(f"a second input in the mode {mode!r}", code="invalid-node")
         c.require_dtype(limits, "int32", "its second input")
+        rows = product(x.shape[first:axis])
+        enough = (limits.size >= rows) | equal(x.size, 0)
+        need = f"an element for each of {rows} rows in its second input, which is {limits}"
+        (Context.require if mode == "sequence" else expect)(c, enough, need)
     return x.blank()

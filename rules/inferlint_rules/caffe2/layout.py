@@ -63,7 +63,7 @@ def size_of(c: Context, x: Tensor) -> Tensor:
 
 
 @rule("IsEmpty")
-def is_empty_(c: Context, x: Tensor) -> Tensor:
+def has_no_elements(c: Context, x: Tensor) -> Tensor:
     return scalar("bool", equal(x.size, 0) if x.ranked else None)
 
 
@@ -237,9 +237,9 @@ def split_by_lengths(
 
 
 def _tiling(c: Context, x: Tensor, tiles: Tensor, axis: Tensor) -> tuple[Dim, int]:
-    require_types(c, INDICES, tiles=tiles)
-    require_types(c, INDICES, axis=axis)
-    require_count(c, 1, axis=axis)
+    for name, number in (("tiles", tiles), ("axis", axis)):
+        c.require_dtype(number, INDICES, name)
+        c.require_shape(number, () if name in c.attributes and not number.rank else (1,), name)
     count = c.element(tiles, "tiles")
     c.require(count >= 0, f"0 tiles or more, not {count}")
     return count, c.axis(c.ints(axis, "axis")[0], x.rank)
@@ -247,6 +247,7 @@ def _tiling(c: Context, x: Tensor, tiles: Tensor, axis: Tensor) -> tuple[Dim, in
 
 @rule("Tile")
 def tile(c: Context, x: Tensor, tiles: Tensor, axis: Tensor) -> Tensor:
+    require_types(c, (*NUMBERS, "float16", "uint8", "string"), X=x)
     count, index = _tiling(c, x, tiles, axis)
     return repeated(x, replaced(x.shape, {index: x.shape[index] * count}))
 

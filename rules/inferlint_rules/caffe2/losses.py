@@ -194,6 +194,10 @@ def lambda_rank(c: Context, scores: Tensor, relevance: Tensor, lengths: Tensor) 
     c.require_dtype(lengths, "int32", "lengths")
     c.require_rank(scores, 1, "scores")
     require_count(c, scores.size, relevance=relevance)
+    if c.numbers(lengths) is not None:
+        items = total(c.elements(lengths))
+        need = f"a score for each of the {items} items of its sessions, but has {scores.size}"
+        c.require(items <= scores.size, need, sizes=(scores.size,))
     return [scores.with_shape((lengths.size,)), scores.blank()]
 
 

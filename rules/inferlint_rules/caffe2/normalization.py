@@ -6,8 +6,8 @@ from inferlint.rules import Context, Dim, Tensor, product
 from inferlint_rules.caffe2._dialect import channel_axis, rule, split_image
 from inferlint_rules.caffe2._operands import (
     REALS,
+    expect,
     expect_count,
-    expect_rank,
     require_count,
     require_floats,
     require_types,
@@ -34,13 +34,13 @@ def normalize(c: Context, x: Tensor, dy: Tensor | None = None, *, axis: int = -1
     require_floats(c, X=x, dY=dy)
     c.axis(axis, x.rank)
     expect_count(c, x.size, dY=dy)
-    return x.blank()
+    return (x if dy is None else dy).blank()
 
 
 @rule("LRN")
 def lrn(c: Context, x: Tensor, *, order: str = "NCHW") -> list[Tensor]:
     require_floats(c, X=x)
-    expect_rank(c, x, 4, "X")
+    expect(c, x.rank == 4, f"rank 4 for X, which is {x}")
     channel_axis(c, order, x.rank)
     return [x.blank()] * 2
 
@@ -99,6 +99,7 @@ def layer_norm_gradient(
         return [x.blank()]
     if gamma is None:
         c.fail("gamma to be affine", code="invalid-node")
+    require_floats(c, gamma=gamma)
     return [x.blank(), *_parameter_gradients(c, gamma, product(x.shape[axis:]))]
 
 
@@ -199,14 +200,13 @@ def affine_channel_gradient(
     c: Context, dy: Tensor, *others: Tensor, is_learnable: bool = False, order: str = "NCHW"
 ) -> list[Tensor]:
     """After dY comes the scale or, if that is learned, X and the scale."""
-    c.require_attribute(
-        len(others) > is_learnable, "X and the scale" if is_learnable else "a scale"
-    )
-    scale = others[is_learnable]
-    if is_learnable:
-        require_floats(c, X=others[0])
-        expect_count(c, dy.size, X=others[0])
-    return [affine_channel(c, dy, scale, order=order), *[scale.blank()] * 2 * is_learnable]
+    count = 3 if is_learnable else 2
+    c.require_attribute(len(others) + 1 == count, f"{count} inputs, but has {len(others) + 1}")
+    *learned, scale = others
+    for x in learned:
+        require_floats(c, X=x)
+        expect_count(c, dy.size, X=x)
+    return [affine_channel(c, dy, scale, order=order), *[scale.blank()] * 2 * len(learned)]
 
 
 @rule("ChannelBackpropStats")

@@ -57,7 +57,7 @@ def _swapped(x: Tensor) -> Tensor:
 
 
 def _rows(c: Context, x: Tensor, y: Tensor) -> Dim:
-    """How many pairs of rows two tensors have, which need not be of one length in every operator."""
+    """How many pairs of rows two tensors have. With padding, their lengths may differ."""
     require_floats(c, X=x, Y=y)
     padded = c.op_type.startswith("DotProductWithPadding")
     if padded:
@@ -76,7 +76,13 @@ def row_by_row(c: Context, x: Tensor, y: Tensor) -> Tensor:
 
 @rule("SquaredL2DistanceGradient", "L1DistanceGradient", "CosineSimilarityGradient")
 @rule("DotProductGradient", "DotProductWithPaddingGradient")
-def row_by_row_gradient(c: Context, x: Tensor, y: Tensor, gradient: Tensor) -> list[Tensor]:
+def row_by_row_gradient(
+    c: Context, x: Tensor, y: Tensor, gradient: Tensor, *, replicate: bool = False
+) -> list[Tensor]:
     require_floats(c, gradient=gradient)
     c.require_shape(gradient, (_rows(c, x, y),), "the gradient")
+    a, b = product(x.shape[1:]), product(y.shape[1:])
+    if replicate and 0 not in (a, b):
+        need = f"one of its row lengths {a} and {b} to divide the other"
+        c.require(equal(a % b, 0) | equal(b % a, 0), need, sizes=(a, b))
     return [x.blank(), y.blank()]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from inferlint.rules import Context, Shape, Tensor, product, total
 from inferlint_rules.caffe2._dialect import rule, split_image
@@ -10,7 +11,9 @@ from inferlint_rules.caffe2._operands import (
     FLOAT,
     NUMBERS,
     REALS,
+    expect,
     expect_count,
+    is_empty,
     require_count,
     require_floats,
     require_types,
@@ -29,7 +32,11 @@ def over_axes(op_type: str, takes: Sequence[str], fold: Fold | None = None) -> N
         c: Context, x: Tensor, *, axes: Sequence[int] = (), keepdims: bool = True
     ) -> Tensor:
         require_types(c, takes, X=x)
-        return reduced(c, x, axes or None, keepdims=keepdims, fold=fold)
+        chosen = sorted(c.axis(axis, x.rank, "axes") for axis in axes)
+        if twice := [axis for axis, following in pairwise(chosen) if axis == following]:
+            expect(c, False, f"distinct axes: of {list(axes)}, it skips those after {twice[0]}")
+            return reduced(c, x, [axis for axis in chosen if axis <= twice[0]], keepdims=keepdims)
+        return reduced(c, x, chosen or None, keepdims=keepdims, fold=fold)
 
     @rule(f"{op_type}Gradient")
     def gradient(
@@ -94,7 +101,7 @@ def _kept(c: Context, shape: Shape, count: int, lengths: Tensor | None = None) -
     if not 0 <= count <= len(shape):
         c.fail(f"a num_reduce_dim from 0 to its input's rank of {len(shape)}, but it is {count}")
     kept = shape[count:] if "Front" in c.op_type else shape[: len(shape) - count]
-    if lengths is not None and product(shape) != 0:
+    if lengths is not None:
         c.require_dtype(lengths, "int32", "lengths")
         c.require_attribute(count == 1, f"a num_reduce_dim of 1 with lengths, not {count}")
         require_count(c, product(kept), lengths=lengths)
@@ -107,7 +114,7 @@ def reduce_end(
     c: Context, x: Tensor, lengths: Tensor | None = None, *, num_reduce_dim: int = 1
 ) -> Tensor:
     require_types(c, FLOAT if c.op_type.endswith("Max") else NUMBERS, X=x)
-    return x.with_shape(_kept(c, x.shape, num_reduce_dim, lengths))
+    return x.with_shape(_kept(c, x.shape, num_reduce_dim, None if is_empty(c, x) else lengths))
 
 
 @rule("ReduceFrontSumGradient", "ReduceFrontMeanGradient")

@@ -24,6 +24,8 @@ from inferlint_rules.families.broadcast import cast
 from inferlint_rules.families.elements import is_small
 from inferlint_rules.families.layout import replaced
 
+_CASTABLE = (*NUMBERS, "bool", "int8", "int16", "uint8", "uint16")
+
 
 def unary(
     *op_types: str, takes: Sequence[str] = FLOAT, gives: str | None = None, fold: Fold | None = None
@@ -89,9 +91,10 @@ def unchecked_gradient(c: Context, x: Tensor, dy: Tensor) -> Tensor:
 
 @rule("MishGradient", "SwishGradient")
 def gated_gradient(c: Context, x: Tensor, y: Tensor, dy: Tensor) -> Tensor:
-    require_types(c, REALS, X=x, Y=y, dY=dy)
+    is_mish = c.op_type == "MishGradient"
+    require_types(c, REALS if is_mish else FLOAT, X=x, Y=y, dY=dy)
     require_count(c, y.size, X=x, dY=dy)
-    return y.blank()
+    return (x if is_mish else y).blank()
 
 
 @rule("Mod")
@@ -150,8 +153,11 @@ def dropout_gradient(
 
 
 @rule("Cast")
-def cast_to(c: Context, x: Tensor) -> Tensor:
-    return cast(x, data_type(c, c.attributes.get("to", "float")))
+def cast_to(c: Context, x: Tensor, *, to: int | str = "float") -> Tensor:
+    dtype = data_type(c, to)
+    require_types(c, _CASTABLE, X=x)
+    require_types(c, (*_CASTABLE, "string"), Y=x.with_dtype(dtype))
+    return cast(x, dtype)
 
 
 @rule("Alias", "AliasWithName", "EnsureDense", "StopGradient", "Copy", "CopyOnDeviceLike")
