@@ -15,7 +15,12 @@ from tests.rules.nets import Net
 
 SCHEMAS = onnx.defs.get_all_schemas_with_history()
 DOMAINS = sorted({schema.domain for schema in SCHEMAS})
-CONTROL_FLOW = {("", "If"), ("", "Loop"), ("", "Scan")}  # Tested in tests/engine.
+WITH_TESTS_OF_THEIR_OWN = {
+    ("", "If"),  # tests/engine
+    ("", "Loop"),
+    ("", "Scan"),
+    ("", "ImageDecoder"),  # onnx/test_vision.py: onnxruntime cannot run it.
+}
 
 
 def test_every_operator_version_has_a_rule():
@@ -24,7 +29,7 @@ def test_every_operator_version_has_a_rule():
 
 
 def test_every_operator_has_a_valid_sample():
-    sampled = set(CONTROL_FLOW)
+    sampled = set(WITH_TESTS_OF_THEIR_OWN)
     for case in _cases():
         if isinstance(case, OpInfo) and case.samples:
             sampled.add((case.domain, case.op_type))

@@ -23,27 +23,15 @@ def gemm(
     transB: int = 0,
     broadcast: int = 0,
 ) -> Tensor:
-    shape = gemm_shape(c, a, b, bias, trans_a=transA, trans_b=transB)
+    if c.opset < 29 or a.rank == 2:
+        shape = gemm_shape(c, a, b, bias, trans_a=transA, trans_b=transB)
+    else:
+        left = a.with_shape(a.shape[:-2] + a.shape[-2:][:: -1 if transA else 1])
+        right = b.with_shape(c.require_shape(b, (None, None), "B")[:: -1 if transB else 1])
+        shape = matmul_shape(c, left, right)
+        require_broadcasts_to(c, bias, shape, "the bias C")
     if c.opset < 7 and not broadcast:
         c.require_shape(bias, shape, "the bias C")
-    return a.with_shape(shape)
-
-
-@rule("Gemm", since=29)
-def batched_gemm(
-    c: Context,
-    a: Tensor,
-    b: Tensor,
-    bias: Tensor | None = None,
-    *,
-    transA: int = 0,
-    transB: int = 0,
-) -> Tensor:
-    """A may have any rank above 0."""
-    left = a.with_shape(a.shape[:-2] + a.shape[-2:][:: -1 if transA else 1])
-    right = b.with_shape(c.require_shape(b, (None, None), "B")[:: -1 if transB else 1])
-    shape = matmul_shape(c, left, right)
-    require_broadcasts_to(c, bias, shape, "the bias C")
     return a.with_shape(shape)
 
 

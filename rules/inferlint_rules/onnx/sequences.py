@@ -28,12 +28,12 @@ from inferlint_rules.families.layout import concatenated, replaced, split_into, 
 
 @rule("SequenceEmpty")
 def sequence_empty(c: Context, *, dtype: int = 1) -> SequenceOf:
-    return SequenceOf(Unranked(c.dtype(dtype)), 0, ())
+    return _empty(c.dtype(dtype))
 
 
 @rule("SequenceConstruct")
 def sequence_construct(c: Context, *inputs: Tensor) -> SequenceOf:
-    return _listing(inputs, inputs[0])
+    return _listing(inputs)
 
 
 @rule("SequenceLength")
@@ -50,23 +50,23 @@ def sequence_at(c: Context, sequence: SequenceOf, position: Tensor) -> Value:
 def sequence_insert(
     c: Context, sequence: SequenceOf, tensor: Tensor, position: Tensor | None = None
 ) -> SequenceOf:
-    c.require_dtype(tensor, sequence.item.type_name, "the new item")
-    length, items = sequence.length, _items(sequence)
+    c.require_dtype(tensor, _tensor(c, sequence.item).dtype, "the new item")
+    length, items = sequence.length, _items(c, sequence)
     index = length if position is None else _index(c, sequence, position, past_end=True)
     if length == 0:
-        return _listing([tensor], tensor)
+        return _listing([tensor])
     if items and isinstance(index, int):
-        return _listing([*items[:index], tensor, *items[index:]], tensor)
+        return _listing([*items[:index], tensor, *items[index:]])
     return SequenceOf(common_type(sequence.item, tensor), length + 1)
 
 
 @rule("SequenceErase")
 def sequence_erase(c: Context, sequence: SequenceOf, position: Tensor | None = None) -> SequenceOf:
-    index, items = _index(c, sequence, position or scalar("int64", -1)), _items(sequence)
+    index, items = _index(c, sequence, position or scalar("int64", -1)), _items(c, sequence)
     if not (items and isinstance(index, int)):
         return SequenceOf(sequence.item, sequence.length - 1)
     del items[index]
-    return _listing(items, sequence.item)
+    return _listing(items) if items else _empty(sequence.item.type_name)
 
 
 @rule("SplitToSequence")
@@ -79,7 +79,8 @@ def split_to_sequence(
         c.require_rank(split, (0, 1), "split")
     if split is not None and split.rank == 1:
         if is_small(split.shape):
-            return _listing(split_into(c, x, axis, c.elements(split)), x)
+            parts = split_into(c, x, axis, c.elements(split))
+            return _listing(parts) if parts else _empty(x.dtype)
         return SequenceOf(x.with_shape(replaced(x.shape, {axis: VARIES})), split.size)
     chunk = 1 if split is None else c.element(split, "split")
     c.require(chunk >= 1, f"a split of 1 or more, not {chunk}", sizes=(chunk,))
@@ -90,7 +91,7 @@ def split_to_sequence(
 
     if isinstance(count, int) and 0 < count <= MAX_ELEMENTS:
         lengths = [minimum(chunk, size - i * chunk) for i in range(count)]
-        return _listing([finished(part) for part in split_into(c, x, axis, lengths)], x)
+        return _listing([finished(part) for part in split_into(c, x, axis, lengths)])
     width = chunk if c.decide(equal(size % chunk, 0)) else VARIES
     return SequenceOf(finished(x.with_shape(replaced(x.shape, {axis: width}))), count)
 
@@ -101,7 +102,7 @@ def concat_from_sequence(
 ) -> Tensor:
     c.require_choice(new_axis, (0, 1), "new_axis")
     c.require(sequence.length >= 1, "a sequence that is not empty")
-    items = _items(sequence) or [_tensor(sequence.item)]
+    items = _items(c, sequence) or [_tensor(c, sequence.item)]
     axis = c.axis(axis, items[0].rank + new_axis)
     if new_axis:
         items = [unsqueezed(c, item, (axis,)) for item in items]
@@ -126,36 +127,38 @@ def sequence_map(c: Context, sequence: SequenceOf, *others: Value, body: Graph) 
 
     if sequence.items and all(x.items for x in inputs if isinstance(x, SequenceOf)):
         rows = [apply(partial(_item, c, index=i)) for i in range(len(sequence.items))]
-        return [_listing(column, column[0]) for column in zip(*rows, strict=True)]
+        return [_listing(column) for column in zip(*rows, strict=True)]
     items = c.loop(lambda _: apply(partial(_item, c)), ()).extras(alike=False)
     return [SequenceOf(item, length, () if length == 0 else None) for item in items]
 
 
-def _listing(items: Sequence[Value], like: Value) -> SequenceOf:
-    """A sequence of known items. If there are none, it has the dtype of `like`."""
-    if not items:
-        return SequenceOf(Unranked(like.type_name), 0, ())
+def _empty(dtype: str) -> SequenceOf:
+    return SequenceOf(Unranked(dtype), 0, ())
+
+
+def _listing(items: Sequence[Value]) -> SequenceOf:
+    """A sequence of one or more known items."""
     return SequenceOf(
         common_type(*items), len(items), items if len(items) <= MAX_ELEMENTS else None
     )
 
 
-def _tensor(item: Value) -> Tensor:
-    """The signatures of these operators admit sequences of tensors only."""
-    assert isinstance(item, Tensor)
+def _tensor(c: Context, item: Value) -> Tensor:
+    if not isinstance(item, Tensor):
+        c.give_up("the type of the items of its sequence is not known")
     return item
 
 
-def _items(sequence: SequenceOf) -> list[Tensor]:
+def _items(c: Context, sequence: SequenceOf) -> list[Tensor]:
     """Each item, or none if they are not known one by one."""
-    return [_tensor(item) for item in sequence.items or ()]
+    return [_tensor(c, item) for item in sequence.items or ()]
 
 
 def _item(c: Context, sequence: SequenceOf, index: Dim | None = None) -> Value:
     """The item at an index, or any item."""
     if sequence.items and isinstance(index, int):
         return sequence.items[index]
-    return _settled(c, _tensor(sequence.item))
+    return _settled(c, _tensor(c, sequence.item))
 
 
 def _settled(c: Context, item: Tensor) -> Tensor:

@@ -12,7 +12,6 @@ from inferlint_rules.onnx_ml._shared import (
     listed,
     require_length,
     require_post_transform,
-    rows_and_features,
 )
 
 
@@ -27,7 +26,6 @@ def tree_ensemble(
     leaf_targetids: Sequence[int],
     leaf_weights: Tensor,
 ) -> Tensor:
-    c.require_rank(x, 2, "X")
     c.require_dtype(nodes_splits, x.dtype, "nodes_splits, like X,")
     c.require_dtype(leaf_weights, x.dtype, "leaf_weights, like X,")
     fields = "modes", "splits", "truenodeids", "trueleafs", "falsenodeids", "falseleafs"
@@ -75,7 +73,7 @@ def _require_targets(c: Context, used: Sequence[int], count: Dim) -> None:
 
 
 def _rows(c: Context, x: Tensor, used: Iterable[int]) -> Dim:
-    rows, features = rows_and_features(c, x)
+    rows, features = c.require_shape(x, (None, None), "X")
     least = max(used, default=-1) + 1
     need = f"at least the {least} features that its trees read"
     if not c.admits(features >= least, need):

@@ -113,14 +113,13 @@ test_rules = rule_tests(
     OpInfo("CastLike", [Sample("float32[2,3]", np.zeros(5, "int8"))]),
 )
 
+ARITHMETIC = "Add", "Mul", "Div", "Mod", "Max", "Min"
+COMPARISONS = "Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"
 FLOATS = "f = Cast <to = 1> (s) k = Constant <value_float = 2.0> () h = Div(f, k)"
 TRUTHS = f"k = {ints(4, 3)} a = Less(s, k) b = Equal(s, k)"
 
 test_folding = net_tests(
-    **{
-        name: folds(f"y = {name}(s, m)")
-        for name in ["Add", "Mul", "Div", "Mod", "Max", "Min", "Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"]
-    },
+    **{name: folds(f"y = {name}(s, m)") for name in ARITHMETIC + COMPARISONS},
     **{name: folds(f"{FLOATS} y = {name}(h)") for name in ("Floor", "Ceil", "Round", "Identity")},
     Abs=folds("d = Sub(n, m) y = Abs(d)"),
     Relu=folds("d = Sub(n, m) f = Cast <to = 1> (d) y = Relu(f)"),

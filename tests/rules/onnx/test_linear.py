@@ -33,7 +33,7 @@ test_rules = rule_tests(
             Sample("float32[2,3]", "float32[3,4]", "float32[2]", match="bias C"),
             Sample("float32[2,3]", "float32[3,4]", "float32[4]", opset=6, match="bias C"),
             Sample("float32[3]", "float32[3,4]", "float32[1,4]", opset=29, match="bias C"),
-            Sample("float32[2,3]", "float32[3]", opset=29, match="B to have shape"),
+            Sample("float32[5,2,3]", "float32[3]", opset=29, match="B to have shape"),
             Sample("float32[]", "float32[1,3]", opset=29, match="rank 1 or more"),
         ],
     ),

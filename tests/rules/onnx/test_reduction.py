@@ -24,6 +24,10 @@ test_rules = rule_tests(
             Sample("float32[2,0]", [1]),
             Sample("float32[]"),
         ],
+        errors=[
+            Sample("float32[2,3]", 0, match="axes to have rank 1"),
+            Sample("float32[2,3]", keepdims=2, runs=True, match="keepdims to be 0 or 1"),
+        ],
     ),
     OpInfo("ReduceMean", [Sample("float32[2,1,3]", Fed([2]))], data_dependent=True),
     *(
@@ -32,6 +36,7 @@ test_rules = rule_tests(
             samples=[
                 Sample("float32[2,3]"),
                 Sample("float32[0,3]", axis=-1, keepdims=0),
+                Sample("float32[0,0]", axis=1),
                 Sample("int32[3]", keepdims=0, opset=7),
             ],
             errors=[
@@ -62,6 +67,8 @@ test_rules = rule_tests(
 test_folding = net_tests(
     **{name: folds(f"y = Reduce{name}(s)") for name in ("Sum", "Prod", "Max", "Min")},
     columns=folds(f"k = {ints(1, 2, 3, 4, shape=[2, 2])} a = {ints(0)} y = ReduceSum(k, a)"),
+    product_of_nothing=folds("none = Shape <end = 0> (x) y = ReduceProd(none)"),
+    sum_of_nothing=folds("none = Shape <end = 0> (x) y = ReduceSum(none)"),
     running_sum=folds("y = CumSum(s, zero)"),
     offsets=folds("y = CumSum <exclusive = 1, reverse = 1> (s, last)"),
     strides=folds("y = CumProd <exclusive = 1, reverse = 1> (s, zero)", opset=26),

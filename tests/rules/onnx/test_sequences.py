@@ -68,6 +68,11 @@ test_nets = net_tests(
         f"{PAIR} a = ConcatFromSequence <axis = 0> (q)", "float[2,3] x", error="axis 1"
     ),
     wrong_parts=Net(f"k = {ints(1, 2)} q = SplitToSequence(x, k)", "float[5] x", error="sum"),
+    after_a_faulty_body=Net(
+        f"""{ROWS} r = SequenceMap(q) <body = g (float[] a) => (float[] b) {{ b = Det(a) }}>
+        p = SequenceInsert(r, x) a = SequenceAt(r, zero) b = ConcatFromSequence <axis = 0> (r)""",
+        error="Det needs",
+    ),
     map_two_lengths=Net(
         f"""{PAIR} p = SequenceConstruct(x) r = SequenceMap(q, p)
         <body = g (float[] a, float[] b) => (float[] c) {{ c = Add(a, b) }}>""",

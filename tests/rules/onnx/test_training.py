@@ -1,7 +1,7 @@
 from inferlint.testing import OpInfo, Sample, rule_tests
 
 DOMAIN = "ai.onnx.preview.training"
-TWO = ["float64[2,3]", "float64[4]"]
+TWO = ["float32[2,3]", "float32[4]"]
 MOMENTUM = {"alpha": 0.9, "beta": 0.1, "mode": "standard", "norm_coefficient": 0.0}
 
 
@@ -17,7 +17,14 @@ test_rules = rule_tests(
             domain=DOMAIN,
             samples=[
                 Sample(0.1, 1, *TWO * kinds, outputs=2 * kinds - 2, **options),
-                Sample(0.1, 1, *TWO[:1] * (kinds - 1), "float64[3]", outputs=kinds - 1, **options),
+                Sample(
+                    0.1,
+                    1,
+                    *["float64[2,3]"] * (kinds - 1),
+                    "float64[3]",
+                    outputs=kinds - 1,
+                    **options,
+                ),
             ],
             errors=[
                 Sample(0.1, 1, *(TWO * 2)[:kinds], outputs=kinds - 1, match="3 and 4", **options),

@@ -60,6 +60,7 @@ test_rules = rule_tests(
         samples=[regressor("float64[5,3]"), regressor("float32[0,3]", opset=1)],
         errors=[
             regressor("float32[5,2]", match="at least the 3 features"),
+            regressor("float32[3]", match="shape [*, *]"),
             regressor("float32[5,3]", n_targets=1, match="outputs below 1"),
             regressor("float32[5,3]", nodes_values=[0.5], match="3 nodes_values"),
         ],
