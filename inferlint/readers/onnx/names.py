@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import copy
-from itertools import chain
-from operator import attrgetter
 from typing import Any
 
 from inferlint.ir.graph import Graph, Model
@@ -12,24 +10,25 @@ from inferlint.ir.graph import Graph, Model
 
 def are_text(model: Model) -> bool:
     graphs = [model.graph, *(function.body for function in model.functions.values())]
-    for graph in graphs:
-        operators = set(map(attrgetter("operator"), graph.nodes))
-        graphs += (subgraph for operator in operators for subgraph in operator.graphs)
-        words = (word for op in operators for word in (op.type, op.domain, *op.attributes))
-        if bytes in map(type, chain(words, _names(graph))):
-            return False
+    try:
+        for graph in graphs:
+            for operator in {node.operator for node in graph.nodes}:
+                graphs += operator.graphs
+                "".join((operator.type, operator.domain, *operator.attributes))
+            _join_names(graph)
+    except TypeError:
+        return False
     return True
 
 
-def _names(graph: Graph) -> chain[Any]:
+def _join_names(graph: Graph) -> None:
+    """Raises TypeError for bytes, several times faster than a test of each name would."""
+    for node in graph.nodes:
+        "".join((node.name, *node.inputs, *node.outputs))
     declared = [*graph.inputs, *graph.declarations]
-    return chain(
-        map(attrgetter("name"), graph.nodes),
-        chain.from_iterable(map(attrgetter("inputs"), graph.nodes)),
-        chain.from_iterable(map(attrgetter("outputs"), graph.nodes)),
-        (name for name, _ in chain(declared, graph.constants)),
-        (dim for _, type_ in declared for dim in (type_.item or type_).shape or ()),
-    )
+    "".join([name for name, _ in (*declared, *graph.constants)])
+    for type_ in {type_.item or type_ for _, type_ in declared}:
+        "".join([dim for dim in type_.shape or () if dim and not isinstance(dim, int)])
 
 
 def escaped(proto: Any) -> Any:
