@@ -10,6 +10,7 @@ from inferlint.checks import run_checks
 from inferlint.checks.contract import contract
 from inferlint.dims import SIZE_LIMIT, Facts
 from inferlint.engine.analysis import Analysis, infer
+from inferlint.engine.limits import room_to_nest
 from inferlint.engine.symbols import Inputs
 from inferlint.errors import InferlintError
 from inferlint.explain.describe import describe_all
@@ -44,6 +45,7 @@ def analyze(
     return analyze_model(read(model, init_net, inputs or {}), inputs, dims, target, assume)
 
 
+@room_to_nest()
 def analyze_model(
     model: Model,
     inputs: Mapping[str, Any] | None = None,

@@ -38,7 +38,7 @@ def _makes_square(frame: Frame, node: Node) -> bool:
         return False
     if abs(a.rank - b.rank) != 1 or not is_float(a.dtype):
         return False
-    row, column = sorted((getattr(frame.value(name), "shape", ()) for name in node.inputs), key=len)
+    row, column = sorted((tuple(map(frame.scope.facts.simplify, x.shape)) for x in (a, b)), key=len)
     return bool(row) and row[-1] != 1 and column == (*row, 1)
 
 

@@ -26,7 +26,10 @@ class Clause(NamedTuple):
 def contract(analysis: Analysis) -> list[Clause]:
     """What every working run meets and the user's assumptions do not already imply."""
     facts = analysis.scope.facts
-    solved = [c for symbol in analysis.inputs.symbols for c in _conditions_on(symbol, facts)]
+    mentioned = facts.mentioned()
+    solved = [
+        c for s in analysis.inputs.symbols if s in mentioned for c in _conditions_on(s, facts)
+    ]
     unsolved = _shortest([c for c in facts.unsolved() if _is_on_inputs(c)], solved)
     parts = (p for c in (*solved, *unsolved) for p in (c.args if isinstance(c, AllOf) else (c,)))
     wanted = [

@@ -104,6 +104,8 @@ class Broadcast(Choice):
 
 def floor_div(a: Dim, b: Dim) -> Dim:
     """`a // b`. Dividing by 0 gives 0: a rule that divides requires a divisor other than 0."""
+    if b == 1:
+        return a
     if isinstance(b, Expr):
         return _by_symbolic(a, b)
     if isinstance(a, int):

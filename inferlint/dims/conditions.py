@@ -14,6 +14,7 @@ from inferlint.dims.polynomial import (
     by_key,
     constant_of,
     content_of,
+    divide,
     memoized,
     polynomial,
 )
@@ -116,13 +117,20 @@ def _at_least_zero(dim: Expr) -> Condition:
         case [(atom, sign, rest)]:
             each = (at_least_zero(sign * option + rest) for option in atom.args)
             return all_of(each) if sign > 0 else any_of(each)
-    (factors, sign), *others = dim.terms
-    if len(factors) > 1 and all(factor.lo >= 0 for factor in factors):
-        if sign > 0 and others == [((), -1)]:
-            return all_of(factor.dim >= 1 for factor in factors)
-        if sign < 0 and not others:
-            return any_of(equal(factor.dim, 0) for factor in factors)
+    if factored := _factored(dim + 1):  # A product is positive.
+        return (factored[0] >= 1) & (factored[1] >= 1)
+    if factored := _factored(-dim):
+        return equal(factored[0], 0) | (factored[1] <= 0)
     return AtLeastZero.of(dim)
+
+
+def _factored(dim: Dim) -> tuple[Dim, Expr] | None:
+    """A product as an atom that is not negative, and the rest."""
+    for atom in dim.terms[-1][0] if isinstance(dim, Expr) and len(dim.terms[0][0]) > 1 else ():
+        quotient, rest = divide(dim, atom.dim)
+        if atom.lo >= 0 and not rest and isinstance(quotient, Expr):
+            return atom.dim, quotient
+    return None
 
 
 def equal(a: Dim, b: Dim) -> Condition:
@@ -161,7 +169,8 @@ def negate(condition: Condition) -> Condition:
         case AtLeastZero(args=(dim,)):
             return at_least_zero(-dim - 1)
         case Zero(args=(dim,)):
-            return NonZero.of(dim)
+            factors = _factored(dim)
+            return all_of(unequal(f, 0) for f in factors) if factors else NonZero.of(dim)
         case NonZero(args=(dim,)):
             return Zero.of(dim)
         case AllOf(args=parts):

@@ -11,7 +11,7 @@ from fractions import Fraction
 from math import gcd, isqrt, lcm
 from typing import Any, NamedTuple, TypeAlias
 
-from inferlint.dims.atoms import FloorDiv, Min
+from inferlint.dims.atoms import FloorDiv, Min, summands
 from inferlint.dims.conditions import Condition, Predicate, all_of, any_of, equal, unequal
 from inferlint.dims.polynomial import (
     SIZE_LIMIT,
@@ -110,6 +110,11 @@ def solve(condition: Predicate, symbol: Symbol, within: Domain) -> Domain | None
 
 def _search(condition: Any, symbol: Symbol, span: Span, budget: Iterator[int]) -> Iterator[Span]:
     """Split the span until the condition is constant or periodic in each part."""
+    if (root := _root(condition)) is not None:
+        cuts = (span.lo, root - 1), (root, root), (root + 1, span.hi)
+        parts = (span.clipped(max(lo, span.lo), min(hi, span.hi)) for lo, hi in cuts)
+        yield from (p for p in parts if p and substitute(condition, {symbol.name: p.lo}))
+        return
     condition = substitute(condition, {symbol.name: symbol.narrowed(span.lo, span.hi)})
     if isinstance(condition, bool):
         yield from [span] * condition
@@ -125,6 +130,15 @@ def _search(condition: Any, symbol: Symbol, span: Span, budget: Iterator[int]) -
             None, (span.clipped(span.lo, middle), span.clipped(middle + 1, span.hi))
         ):
             yield from _search(condition, symbol, half, budget)
+
+
+def _root(condition: Predicate) -> int | None:
+    """The number that a condition compares its symbol with, if it does no more than that."""
+    dim = condition.args[0]
+    for atom, sign, rest in summands(dim, Symbol) if isinstance(dim, Expr) else ():
+        if isinstance(rest, int) and isinstance(atom, Symbol) and atom.step == 1:
+            return -sign * rest
+    return None
 
 
 def _middle(lo: int, hi: int) -> int:

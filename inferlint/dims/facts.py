@@ -120,10 +120,22 @@ class Facts:
 
     def _size(self, symbol: Symbol) -> Dim:
         if symbol in self._aliases:
-            return self.simplify(self._aliases[symbol])
+            return self.simplify(self._resolved(symbol))
         if domain := self._domains.get(symbol):
             return symbol.narrowed(domain[0].lo, domain[-1].hi, common_step(domain))
         return symbol.dim
+
+    def _resolved(self, symbol: Symbol) -> Dim:
+        """The alias of a symbol. Those it leads to are simplified first, so as not to recurse."""
+        chain = [self._aliases[symbol]]
+        while chain:
+            aliases = (self._aliases.get(s.original) for s in symbols_of(chain[-1]))
+            waiting = [a for a in aliases if isinstance(a, Expr) and a not in self._cache]
+            if waiting:
+                chain.append(waiting[0])
+            else:
+                self.simplify(chain.pop())
+        return self._aliases[symbol]
 
     def _settle(self, atom: Atom) -> Dim:
         """What an atom with simplified arguments is known to be."""

@@ -11,7 +11,7 @@ from enum import IntEnum
 from functools import lru_cache
 from math import gcd, prod
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast
 from weakref import WeakValueDictionary
 
 if TYPE_CHECKING:
@@ -44,12 +44,12 @@ class Term:
     @classmethod
     def of(cls, *parts: Any) -> Self:
         """The one instance with these parts, which must already be in normal form."""
-        term: Self | None = _interned.get((cls, parts))
+        term: Any = _interned.get((cls, parts))
         if term is None:
             term = cls()
             term._build(*parts)
             term = _interned.setdefault((cls, parts), term)
-        return term
+        return cast(Self, term)
 
     def _build(self, *args: Any) -> None:
         self.args = args
@@ -138,28 +138,36 @@ class Expr(Term):
         self.terms: Terms = args[0]
         self.args = tuple({atom: None for monomial, _ in self.terms for atom in monomial})
         self.key = "+".join(f"{'*'.join(map(by_key, m))}*{c:x}" for m, c in self.terms)
-        self.size = sum(sum(atom.size for atom in monomial) or 1 for monomial, _ in self.terms)
-        self.symbols = frozenset().union(*(atom.symbols for atom in self.args))
-        self.lo = self.hi = 0
+        first, *others = [atom.symbols for atom in self.args]
+        self.symbols = first.union(*others) if others else first
+        self.lo = self.hi = self.size = 0
         for monomial, coefficient in self.terms:
             lo = hi = coefficient
             for atom in monomial:
                 corners = lo * atom.lo, lo * atom.hi, hi * atom.lo, hi * atom.hi
                 lo, hi = min(corners), max(corners)
+                self.size += atom.size
+            self.size += not monomial
             self.lo += lo
             self.hi += hi
 
     def rebuild(self, *args: Dim) -> Dim:
+        if self.terms == (((self.args[0],), 1),):
+            return args[0]
         values = dict(zip(self.args, args, strict=True))
         if all(type(arg) is int for arg in args):
             return sum(prod(map(values.__getitem__, m), start=c) for m, c in self.terms)
         return total(c * product(values[atom] for atom in m) for m, c in self.terms)
 
     def __add__(self, other: Dim) -> Dim:
-        return _add(self, other) if isinstance(other, _DIM) else NotImplemented
+        if not isinstance(other, _DIM):
+            return NotImplemented
+        return _add(self, other) if other else self
 
     def __mul__(self, other: Dim) -> Dim:
-        return _multiply(self, other) if isinstance(other, _DIM) else NotImplemented
+        if not isinstance(other, _DIM):
+            return NotImplemented
+        return self if other == 1 else _multiply(self, other)
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -257,9 +265,10 @@ def polynomial(terms: Iterable[tuple[Monomial, int]]) -> Dim:
     for monomial, coefficient in terms:
         sums[monomial] = sums.get(monomial, 0) + coefficient
     kept = [term for term in sums.items() if term[1]]
-    if not any(monomial for monomial, _ in kept):
-        return sums.get((), 0)
-    kept.sort(key=lambda term: (-len(term[0]), [atom.key for atom in term[0]]))
+    if len(kept) == bool(sums.get(())):
+        return sums.get((), 0)  # There is no term but the constant.
+    if len(kept) > 1:
+        kept.sort(key=lambda term: (-len(term[0]), *map(by_key, term[0])))
     return Expr.of(tuple(kept))
 
 

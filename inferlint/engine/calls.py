@@ -23,19 +23,15 @@ def find_signature(operator: Operator) -> Signature | None:
     if opset is None:
         raise RuleError("opset-mismatch", f"{name} is in {where}, which the model does not import")
     signature = signatures.signature_at(domain, name, opset)
-    if signature is None or signature.deprecated:
-        later = [
-            s for s in signatures.history(domain, name) if s.since > opset and not s.deprecated
-        ]
-        if signature:
-            message = (
-                f"{name} was withdrawn in opset {signature.since}, and the model imports {opset}"
-            )
-            raise RuleError("opset-mismatch", message)
+    later = [s for s in signatures.history(domain, name) if s.since > opset and not s.deprecated]
+    if signature is None:
         if later:
             message = f"{name} needs opset {later[0].since} or later, but the model imports {opset}"
             raise RuleError("opset-mismatch", message, help="convert the model to a newer opset")
         return None
+    if signature.deprecated and not later:  # A version that was only superseded still runs.
+        message = f"{name} was withdrawn in opset {signature.since}, and the model imports {opset}"
+        raise RuleError("opset-mismatch", message)
     _check_count(name, "output", operator.outputs, *signature.output_count)
     for key, attribute in signature.attributes.items():
         if attribute.required and key not in operator.attributes:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
-from typing import NamedTuple
 
 from inferlint.dims import Condition, Dim, Expr, Facts, Kind, Predicate, select, symbols_of
 from inferlint.dims.atoms import has_broadcast
@@ -21,11 +20,13 @@ from inferlint.ir.values import (
 )
 
 
-class Join(NamedTuple):
+class Join:
     """Joins values, given how to join two elements and two dims."""
 
-    element: Callable[[Element, Element], Element]
-    dim: Callable[[Dim, Dim], Dim]
+    def __init__(
+        self, element: Callable[[Element, Element], Element], dim: Callable[[Dim, Dim], Dim]
+    ) -> None:
+        self.element, self.dim = element, dim
 
     def __call__(self, a: Value, b: Value) -> Value:
         if isinstance(a, OptionalOf) != isinstance(b, OptionalOf):

@@ -6,12 +6,10 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from inferlint.diagnostics import CODES
-from inferlint.dims import Condition, Dim, Facts, Predicate, size_of
+from inferlint.dims import Condition, Dim, Facts, Predicate
+from inferlint.engine.limits import is_unwieldy
 from inferlint.ir.graph import Declared, Graph, Node, Operator
 from inferlint.ir.values import UNKNOWN, Element, Value
-
-MAX_EXPRESSION_SIZE = 150
-"""A dim with more operands than this becomes a fresh symbol, and such an element unknown."""
 
 
 class Frame(dict[str, Any]):
@@ -20,7 +18,17 @@ class Frame(dict[str, Any]):
     They are as they were when computed: `scope.settle` brings one up to date.
     """
 
-    __slots__ = ("_declared", "_producers", "caller", "graph", "nodes", "outer", "scope", "site")
+    __slots__ = (
+        "_declared",
+        "_producers",
+        "caller",
+        "depth",
+        "graph",
+        "nodes",
+        "outer",
+        "scope",
+        "site",
+    )
 
     def __init__(
         self,
@@ -32,6 +40,7 @@ class Frame(dict[str, Any]):
     ) -> None:
         self.graph, self.scope = graph, scope
         self.site = site  # The node that runs this graph.
+        self.depth: int = site.frame.depth + 1 if site else 0
         self.outer = outer  # The graph whose values this one sees. A function body sees none.
         self.caller = caller  # In a function body, what attribute references refer to.
         self.nodes: Sequence[Node] = graph.nodes  # In the order walked.
@@ -146,7 +155,7 @@ class Scope:
 
     def _element(self, element: Element) -> Element:
         element = self.facts.simplify(element)
-        return element if size_of(element) <= MAX_EXPRESSION_SIZE else None
+        return None if is_unwieldy(element) else element
 
     def adopt(self, inner: Scope) -> None:
         """Take over what an inner scope found, but not what it learned."""

@@ -95,7 +95,7 @@ def _sort(graph: Graph, producers: dict[str, Node | None], flaws: list[Flaw]) ->
     dataflow.add_nodes_from(graph.nodes)
     dataflow.add_edges_from(edges)
     groups = nx.condensation(dataflow)
-    members = {g: sorted(nodes, key=lambda n: n.index) for g, nodes in groups.nodes(data="members")}
+    members = {g: sorted(groups.nodes[g]["members"], key=lambda n: n.index) for g in groups}
     order: list[Node] = []
     for group in nx.lexicographical_topological_sort(groups, key=lambda g: members[g][0].index):
         first, *others = members[group]

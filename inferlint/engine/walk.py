@@ -13,13 +13,12 @@ from inferlint.dims import (
     UndecidedError,
     bounds,
     equal,
-    size_of,
     symbols_of,
 )
-from inferlint.engine import calls
+from inferlint.engine import calls, limits
 from inferlint.engine.context import Context
 from inferlint.engine.registry import find_rule
-from inferlint.engine.state import MAX_EXPRESSION_SIZE, Finding, Frame, RuleError, Scope, Site
+from inferlint.engine.state import Finding, Frame, RuleError, Scope, Site
 from inferlint.engine.structure import Structure, examine
 from inferlint.engine.symbols import Fresh, Inputs
 from inferlint.errors import InferlintError
@@ -50,6 +49,7 @@ class Walk:
         self._answers, self._max_cases = answers, max_cases
         self._plans: dict[Operator, _Plan] = {}
         self._structures: dict[Graph, Structure] = {}
+        self._visits_left = limits.BASE_VISITS
         self._names: dict[Dim, Dim] = {}
         self._called: dict[Graph, None] = {}
 
@@ -84,6 +84,16 @@ class Walk:
         graph = frame.graph
         if graph not in self._structures:
             self._structures[graph] = examine(graph, nested=frame.outer is not None)
+            self._visits_left += limits.VISITS_PER_NODE * len(graph.nodes)
+        self._visits_left -= len(graph.nodes) + 1
+        if self._visits_left < 0:
+            raise InferlintError(
+                "its function calls or loops expand to too many distinct nodes to check"
+            )
+        if frame.depth > limits.MAX_NESTING:
+            raise InferlintError(
+                f"its functions and subgraphs nest to a depth of over {limits.MAX_NESTING}"
+            )
         frame.nodes, flaws, ambiguous = self._structures[graph]
         self.scope.frames.append(frame)
         self.scope.findings += [
@@ -115,10 +125,10 @@ class Walk:
             except UndecidedError as error:
                 reason = str(error)
                 outputs = calls.dtypes_only(plan.signature, bound, operator.outputs)
+            outputs = [self._publish(value) for value in outputs[: operator.outputs]]
         except RuleError as error:
             scope.findings.append(error.finding._replace(site=site, lost=node.outputs))
             return [UNKNOWN] * operator.outputs
-        outputs = [self._publish(value) for value in outputs[: operator.outputs]]
         outputs += [UNKNOWN] * (operator.outputs - len(outputs))
         if not all(value.inferred for value in outputs):
             self._note_gap(site, outputs, reason, effects)
@@ -236,9 +246,11 @@ class Walk:
 
     def _named(self, dim: Dim) -> Dim:
         if isinstance(dim, int):
+            if dim >= 2**63:
+                raise RuleError("shape-mismatch", f"an output size, {dim}, does not fit in 64 bits")
             return dim
         kind = max(symbol.kind for symbol in symbols_of(dim))
-        too_large = size_of(dim) > MAX_EXPRESSION_SIZE
+        too_large = limits.is_unwieldy(dim)
         if kind != Kind.ELEMENT and not too_large:
             return dim
         if dim not in self._names:

@@ -211,7 +211,8 @@ class SequenceOf(Value):
 
     @property
     def key(self) -> Hashable:
-        return self.item.key, self.length, self.items and tuple(item.key for item in self.items)
+        keys = None if self.items is None else tuple([item.key for item in self.items])
+        return self.item.key, self.length, keys
 
     def map(self, dim: Transform, element: Transform) -> SequenceOf:
         items = self.items and (item.map(dim, element) for item in self.items)

@@ -26,7 +26,7 @@ def installed_schema(domain: str, op_type: str, opset: int) -> Any:
 
 def installed_signature(domain: str, op_type: str, opset: int) -> Signature | None:
     schema = installed_schema(domain, op_type, opset)
-    return schema and Signature.from_json(describe(schema))  # type: ignore[no-any-return]
+    return schema and Signature.from_json(describe(schema))
 
 
 def type_name(onnx_name: str) -> str:

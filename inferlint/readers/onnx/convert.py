@@ -130,7 +130,7 @@ class Converter:
         nodes = []
         for index, proto in enumerate(protos):
             outputs = proto.output[:]
-            key = proto.op_type, proto.domain, proto.overload, len(outputs)
+            key: tuple[Any, ...] = proto.op_type, proto.domain, proto.overload, len(outputs)
             for attribute in proto.attribute[:]:
                 key += (attribute.SerializeToString(),)
             operator = self._operators.get(key) or self._operator(proto, key)

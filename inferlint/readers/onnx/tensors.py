@@ -14,6 +14,7 @@ from inferlint.ir.graph import Remark
 from inferlint.ir.values import MAX_STORED_ELEMENTS, UNKNOWN, Element, Stored, Tensor, Value
 
 _EXTERNAL = 1
+_MAX_SHARED_ELEMENTS = 64
 # By dtype: the `struct` code of an element in raw_data, and the field that holds it otherwise.
 _STORAGE = {
     "float32": ("f", "float_data"), "float64": ("d", "double_data"), "int64": ("q", "int64_data"),
@@ -29,6 +30,7 @@ class Constants:
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
+        self._shared: dict[tuple[Any, ...], Tensor] = {}  # Equal constants are one object.
         self._files: dict[str, Path | None] = {}
 
     def read(self, proto: Any, dims: Any = None) -> Value:
@@ -42,8 +44,10 @@ class Constants:
             self._locate(proto)
         count = math.prod(shape)
         if dims is not None or count > MAX_STORED_ELEMENTS or dtype not in _STORAGE:
-            return Tensor(dtype, shape)
-        return Stored(dtype, shape, lambda: self._decode(proto, dtype, count))
+            return self._shared.setdefault((dtype, *shape), Tensor(dtype, shape))
+        tensor = Stored(dtype, shape, lambda: self._decode(proto, dtype, count))
+        raw = proto.raw_data if count <= _MAX_SHARED_ELEMENTS else b""
+        return self._shared.setdefault((dtype, raw, *shape), tensor) if raw else tensor
 
     def remarks(self) -> list[Remark]:
         absent = [name for name, path in self._files.items() if path is None]

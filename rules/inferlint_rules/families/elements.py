@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TypeGuard
 
-from inferlint.rules import MAX_ELEMENTS, Dim, Element, Shape, Tensor, is_integer
+from inferlint.rules import MAX_ELEMENTS, Dim, Element, Tensor, is_integer
 
 
 def is_static(shape: Sequence[Dim]) -> TypeGuard[Sequence[int]]:
@@ -41,7 +41,7 @@ def pick(
     return [elements[sum(offset)] for offset in itertools.product(*offsets)]
 
 
-def repeated(x: Tensor, shape: Shape) -> Tensor:
+def repeated(x: Tensor, shape: Sequence[Dim]) -> Tensor:
     """`x` broadcast or tiled to a shape."""
     if not is_small(shape) or x.elements is None:
         return Tensor(x.dtype, shape, span=span_of(x))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import partial, reduce
 
 from inferlint.rules import Context, Tensor, unequal
@@ -12,11 +12,12 @@ from inferlint_rules.families.elements import is_small, pick, positions
 
 
 def reduced(
-    c: Context, x: Tensor, axes: Sequence[int] | None, *, keepdims: int, fold: Fold | None = None
+    c: Context, x: Tensor, axes: Iterable[int] | None, *, keepdims: int, fold: Fold | None = None
 ) -> Tensor:
     """`x` reduced over some axes, or over all for None. `fold` combines two known elements."""
     if axes is None and not keepdims and not x.ranked:
         return x.with_shape(())
+    axes = None if axes is None else tuple(axes)
     if axes and min(axes) < 0:  # onnxruntime ignores a negative axis of an empty tensor.
         c.assume(unequal(x.size, 0))
     gone = range(x.rank) if axes is None else {c.axis(axis, x.rank, "axes") for axis in axes}

@@ -1,0 +1,77 @@
+"""Expressions that must come out short, and facts that must be drawn."""
+
+import pytest
+
+from inferlint.dims import (
+    Facts,
+    UndecidedError,
+    as_ratio,
+    broadcast,
+    equal,
+    maximum,
+    minimum,
+    select,
+    symbol,
+    to_float32,
+)
+
+h, n, m, total = (symbol(name, order=i) for i, name in enumerate(("h", "n", "m", "total")))
+
+
+def halved(size, times):
+    return halved((size - 1) // 2 + 1, times - 1) if times else size
+
+
+@pytest.mark.parametrize(
+    ("dim", "text"),
+    [
+        (halved(h, 5), "(h + 31) // 32"),
+        (h + (7 - h % 7) % 7, "7 * ((h + 6) // 7)"),
+        (h % 4 // 4, "0"),
+        (n - minimum(n, 1), "max(n - 1, 0)"),
+        (maximum(maximum(n - 1, 0) - 1, 0), "max(n - 2, 0)"),
+        (minimum(minimum(n, 512), 256), "min(n, 256)"),
+        (minimum(h, 7 * ((h + 6) // 7)), "h"),
+        (6 * h * (n + m) // (2 * (n + m)), "3 * h"),
+        (broadcast(n, broadcast(m, n), 1), "broadcast(m, n)"),
+        (broadcast(n, 2 * m), "2 * m"),
+        (Facts().simplify(h // 4 - (h + 4) // 8), "h // 8"),
+        (Facts().simplify(select(n >= 1, maximum(n - 1, 0) + 1, 0)), "n"),
+        (as_ratio(h).times(as_ratio(to_float32(0.7))).floor(), "(7 * h) // 10"),
+    ],
+)
+def test_normal_form(dim, text):
+    assert str(dim) == text
+
+
+def test_an_undecided_comparison_is_not_false():
+    with pytest.raises(UndecidedError):
+        bool(n > 3)
+
+
+def test_a_bound_settles_min_and_broadcast():
+    rows = minimum(n, 512)
+    facts = Facts().given(equal(rows, n) | equal(rows, 1) | equal(n, 1))
+    assert str(facts.simplify(broadcast(rows, n))) == "n"
+    assert facts.decide(n <= 512) is True
+    assert facts.decide(n <= 511) is None
+
+
+def test_divisibility_folds_floors():
+    facts = Facts().given(equal(4 * ((h + 3) // 4), h))
+    assert str(facts.simplify(2 * ((h + 3) // 4))) == "h // 2"
+    assert facts.given(equal(h, 6)) is None
+
+
+def test_a_late_fact_rechecks_what_was_open():
+    facts = Facts().given(equal(n * m, 6)).given(equal(total, n + m))
+    assert facts.given(equal(n, 2)).simplify(total) == 5
+    assert facts.given(equal(n, 4)) is None
+
+
+def test_a_long_chain_of_equations_does_not_recurse():
+    sizes = [symbol(f"s{i}", order=i) for i in range(600)]
+    facts = Facts()
+    for smaller, larger in reversed(list(zip(sizes, sizes[1:], strict=False))):
+        facts = facts.given(equal(larger, smaller))
+    assert facts.simplify(sizes[-1]) is sizes[0]
