@@ -32,7 +32,7 @@ def read_net(path: Path, init_net: Path | None = None, fed: Collection[str] = ()
         init_net = init_net or init_net_beside(path)
         given = _value_info(path.with_name("value_info.json"))
     init = load(init_net) if init_net else None
-    if init_net and not all(op.type for op in init.op):
+    if init_net and init and not all(op.type for op in init.op):
         raise refusal(init_net, "a Caffe2 net", "an operator has no type")
     try:
         model = convert(net, init, given, [*fed, *_placeholders(net, init)])

@@ -23,7 +23,7 @@ def read_arguments(op: Any) -> dict[str, Any]:
     for argument in op.arg:
         name = text(argument.name)
         fields = [(field.name, value) for field, value in argument.ListFields() if field.number > 1]
-        kind, value = fields[0] if fields else ("ints", ())
+        kind, value = (fields or [("ints", argument.ints)])[0]
         if not name or (name == "values" and _is_bulk(kind, value)):
             continue
         if kind in ("f", "i"):

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from inferlint import rules
-from inferlint.rules import Context, Dim, Shape, Tensor, Value
+from inferlint.rules import Context, Dim, Opaque, Shape, Tensor, Value
 from inferlint_rules.caffe2._arguments import checked
 from inferlint_rules.families import broadcast, identical
 
@@ -26,6 +26,9 @@ _DTYPE_NAMES = {name: name for name in DTYPES.values()} | {
     "double": "float64",
     "byte": "uint8",
 }
+
+UNWRITTEN = Opaque("unwritten blob")
+"""An output that an operator leaves empty."""
 
 identical_to_input = partial(identical.identical_to_input, domain=DOMAIN)
 elementwise_broadcast = partial(broadcast.elementwise_broadcast, domain=DOMAIN)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from inferlint.rules import Context, Dim, Shape, Tensor, ceil_div
 from inferlint_rules.caffe2._arguments import integer, integers
 from inferlint_rules.caffe2._dialect import image_shape, split_image
+from inferlint_rules.caffe2._operands import expect
 from inferlint_rules.families.window import Axis, Window
 
 EXPLICIT, VALID, SAME, CAFFE = range(4)
@@ -47,18 +48,32 @@ def slide(c: Context, window: Window, sizes: Sequence[Dim]) -> Shape:
     if mode == CAFFE:
         axes = zip(sizes, window._replace(dilations=()).axes(c, len(sizes)), strict=True)
         return tuple(_places_in_caffe(c, size, axis) for size, axis in axes)
+    if mode == VALID:
+        axes = zip(sizes, window.axes(c, len(sizes)), strict=True)
+        return tuple(_places_unpadded(c, size, axis) for size, axis in axes)
     dilated = any(dilation != 1 for dilation in window.dilations)
     c.require_attribute(mode != SAME or not dilated, "no dilation where legacy_pad is SAME")
     return window._replace(same=mode == SAME).slide(c, sizes)
+
+
+def _places_unpadded(c: Context, size: Dim, axis: Axis) -> Dim:
+    """Caffe2 does not check that the window fits, and its division rounds towards 0."""
+    room = axis.room(size)
+    if c.decide((room < 0) & (room > -2 * axis.stride)):
+        expect(c, False, f"a size of {axis.extent} or more for its window, not {size}")
+        return ceil_div(room, axis.stride) + 1
+    axis.require_fit(c, size)
+    return room // axis.stride + 1
 
 
 def _places_in_caffe(c: Context, size: Dim, axis: Axis) -> Dim:
     """Caffe pads both ends alike and rounds up. It drops a last place only if there is padding."""
     axis = axis._replace(after=axis.before)
     axis.require_fit(c, size, overhang=axis.stride - 1)
+    places = ceil_div(axis.room(size), axis.stride) + 1
     if axis.before == 0:
-        return ceil_div(axis.room(size), axis.stride) + 1
-    return axis.places_rounded_up(size)
+        return places
+    return places - 1 if c.decide(axis.extent <= axis.before) else axis.places_rounded_up(size)
 
 
 def channels_first(c: Context, x: Tensor, order: str, name: str) -> Tensor:

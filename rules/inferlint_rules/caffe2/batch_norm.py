@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Dim, Tensor, equal
+from inferlint.rules import Context, Dim, Tensor
 from inferlint_rules.caffe2._dialect import rule, split_image
-from inferlint_rules.caffe2._operands import require_floats
+from inferlint_rules.caffe2._operands import expect_count, require_floats
 from inferlint_rules.families.normalization import warn_of_negative_variance
 
 
@@ -27,7 +27,7 @@ def spatial_bn(
     running_mean: Tensor,
     running_var: Tensor,
     *sums: Tensor,
-    is_test: bool = False,
+    is_test: bool,
     order: str = "NCHW",
     epsilon: float = 1e-5,
 ) -> list[Tensor]:
@@ -43,20 +43,7 @@ def spatial_bn(
         warn_of_negative_variance(c, running_var, epsilon)
         return [x.blank()]
     require_statistics(c, x, order, **dict(zip(("sums", "sumsq"), sums, strict=False)))
-    saved = gain.with_shape((channels,))
-    return [
-        x.blank(),
-        *(_running(c, old, saved) for old in (running_mean, running_var)),
-        saved,
-        saved,
-    ]
-
-
-def _running(c: Context, old: Tensor, fresh: Tensor) -> Tensor:
-    """A running statistic keeps its shape, but starts afresh if it has the wrong element count."""
-    if old.rank == 1:
-        return fresh
-    return old.blank() if c.case(equal(old.size, fresh.size)) else fresh
+    return [x.blank(), *[gain.with_shape((channels,))] * 4]
 
 
 @rule("SpatialBNGradient")
@@ -73,7 +60,7 @@ def spatial_bn_gradient(
     require_floats(c, X=x, dY=dy)
     c.require_attribute(len(sums) != 1, "5 or 7 inputs, but has 6")
     c.require_min_rank(x, 3, "X")
-    c.require_equal(dy.size, x.size, "the element count of dY")
+    expect_count(c, x.size, dY=dy)
     require_statistics(c, x, order, scale=gain, mean=saved_mean, inv_std=saved_inv_std)
     require_statistics(c, x, order, **dict(zip(("dscale", "dbias"), sums, strict=False)))
     return x.blank(), gain.blank(), gain.blank()

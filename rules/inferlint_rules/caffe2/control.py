@@ -9,13 +9,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from inferlint.rules import UNKNOWN, Condition, Context, Dim, Graph, Opaque, Tensor, Value
-from inferlint_rules.caffe2._dialect import rule
+from inferlint.rules import UNKNOWN, Condition, Context, Dim, Graph, Tensor, Value
+from inferlint_rules.caffe2._dialect import UNWRITTEN, rule
 from inferlint_rules.caffe2.counters import require_handle
 
 Blobs = Sequence[Value | None]
 
-_ABSENT = Opaque("unwritten blob")
 _MOST_UNROLLED = 64
 """While its condition is a constant, an innermost loop is followed for so many iterations."""
 
@@ -163,7 +162,7 @@ def _either(
 
 
 def _outputs(blobs: Blobs) -> list[Value]:
-    return [blob or _ABSENT for blob in blobs]
+    return [blob or UNWRITTEN for blob in blobs]
 
 
 def _truth(c: Context, cond: Value | None) -> Condition | None:
@@ -181,4 +180,4 @@ def _is_innermost(net: Graph) -> bool:
 
 
 def _is_absent(blob: Value | None) -> bool:
-    return blob is None or blob.key == _ABSENT.key
+    return blob is None or blob.key == UNWRITTEN.key

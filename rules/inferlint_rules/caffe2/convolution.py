@@ -5,7 +5,7 @@ from __future__ import annotations
 from inferlint.rules import Context, Shape, Tensor, product
 from inferlint_rules.caffe2._arguments import integer
 from inferlint_rules.caffe2._dialect import image_shape, rule, split_image
-from inferlint_rules.caffe2._operands import require_floats
+from inferlint_rules.caffe2._operands import expect_count, require_floats
 from inferlint_rules.caffe2._window import (
     CAFFE,
     channels_first,
@@ -141,27 +141,7 @@ def _gradients(
 ) -> list[Tensor]:
     """Of the filters, of the bias unless there is none, and of the input."""
     require_floats(c, dY=dy)
-    c.require_shape(dy, y.shape, "dY")
+    c.require_rank(dy, y.rank, "dY")
+    expect_count(c, y.size, dY=dy)
     biases = [] if integer(c, "no_bias") else [w.with_shape(bias)]
     return [w.blank(), *biases, x.blank()]
-
-
-@rule("Im2Col")
-def image_to_columns(c: Context, x: Tensor, *, order: str = "NCHW") -> Tensor:
-    require_floats(c, X=x)
-    c.require_rank(x, 4, "X")
-    batch, channels, sizes = split_image(c, x, order)
-    kernel, strides, dilations = (
-        [integer(c, f"{name}_{axis}", integer(c, name, default)) for axis in "hw"]
-        for name, default in (("kernel", 0), ("stride", 1), ("dilation", 1))
-    )
-    places = Window(kernel, strides, [integer(c, "pad")] * 4, dilations).slide(c, sizes)
-    return x.with_shape(image_shape(order, batch, channels * product(kernel), places))
-
-
-@rule("Col2Im")
-def columns_to_image(c: Context, columns: Tensor, like: Tensor, *, order: str = "NCHW") -> Tensor:
-    require_floats(c, X=columns)
-    image = like.with_dtype(columns.dtype)
-    c.require_shape(columns, image_to_columns(c, image, order=order).shape, "X")
-    return image

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from inferlint.rules import Context, Opaque, Tensor, Value
 from inferlint_rules.caffe2._dialect import rule
+from inferlint_rules.caffe2._operands import expect
 
 _CREATORS = {
     "CreateAtomicBool": "atomic bool",
@@ -55,9 +56,9 @@ def conditional_set(c: Context, flag: Value, condition: Tensor) -> tuple[()]:
 def iterate(c: Context, count: Tensor | None = None) -> Tensor:
     if count is None:
         return Tensor("int64", (1,))
-    c.require_dtype(count, "int64", "the count")
+    expect(c, count.dtype == "int64", f"an int64 count, not {count}")
     c.require_equal(count.size, 1, "the element count of the count")
-    return count.blank()
+    return count.with_dtype("int64")
 
 
 @rule("AtomicIter")

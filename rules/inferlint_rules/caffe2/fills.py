@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Element, Shape, Tensor, is_integer, product, scalar, select
+from inferlint.rules import (
+    Context,
+    Element,
+    Shape,
+    Tensor,
+    is_float,
+    is_integer,
+    product,
+    scalar,
+    select,
+)
 from inferlint_rules.caffe2._arguments import integer, integers
 from inferlint_rules.caffe2._dialect import data_type, rule
 from inferlint_rules.families.arithmetic import stored
@@ -36,7 +46,8 @@ def constant_fill(
     output = _dtype_of(c, value, dtype)
     shape = _shape(c, like)
     if filler is None:
-        element = _element(output, value or ("" if output == "string" else 0))
+        default = "" if output == "string" else 0.0 if is_float(output) else 0
+        element = _element(c, output, default if value is None else value)
         return repeated(scalar(output, element), shape)
     c.require_dtype(filler, output, "its second input")
     c.require_equal(filler.size, 1, "the element count of its second input")
@@ -69,7 +80,7 @@ def given_tensor_fill(
         return Tensor(output, shape)
     c.require_equal(len(values), product(shape), "the number of values")
     kept = is_small(shape) or is_integer(output)
-    return Tensor(output, shape, (_element(output, value) for value in values) if kept else None)
+    return Tensor(output, shape, (_element(c, output, value) for value in values) if kept else None)
 
 
 @rule("GaussianFill", "MSRAFill", "RangeFill", "XavierFill")
@@ -146,9 +157,10 @@ def _dtype_of(c: Context, value: float | str | None, dtype: int | None) -> str:
     return "int64" if isinstance(value, int) else "float32"
 
 
-def _element(dtype: str, value: float | str) -> Element:
-    if isinstance(value, str) or dtype == "string":
-        return value if isinstance(value, str) and dtype == "string" else None
-    if dtype == "bool":
-        return bool(value)
-    return None if is_integer(dtype) and isinstance(value, float) else stored(dtype, value)
+def _element(c: Context, dtype: str, value: float | str) -> Element:
+    """Caffe2 looks for a value only in the field of its argument that fits the dtype."""
+    kind = str if dtype == "string" else float if is_float(dtype) else int
+    if not isinstance(value, kind):
+        need = f"values of type {kind.__name__} for a {dtype} tensor, but has {value!r}"
+        c.fail(need, code="invalid-node")
+    return value if kind is str else bool(value) if dtype == "bool" else stored(dtype, value)

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 from inferlint.rules import Context, Dim, Opaque, Shape, Tensor, Value, equal, product
 from inferlint_rules.caffe2._dialect import rule
-from inferlint_rules.caffe2._operands import require_floats
+from inferlint_rules.caffe2._operands import expect_count, require_floats
 
 
 class Packed(Opaque):
@@ -67,7 +67,7 @@ def fully_connected_gradient(
 ) -> tuple[Tensor, Tensor, Tensor]:
     require_floats(c, X=x, W=w, dY=dy)
     shape = connected(c, x, w, None, axis, axis_w)
-    c.require_equal(dy.size, product(shape), "the element count of dY")
+    expect_count(c, product(shape), dY=dy)
     return w.blank(), w.with_shape(shape[-1:]), x.blank()
 
 

@@ -1,25 +1,40 @@
-"""Pooling and image padding, and their gradients."""
+"""Pooling, and its gradients."""
 
 from __future__ import annotations
 
 from inferlint.rules import Context, Shape, Tensor
 from inferlint_rules.caffe2._arguments import integer
 from inferlint_rules.caffe2._dialect import image_shape, rule, split_image
-from inferlint_rules.caffe2._operands import require_floats
-from inferlint_rules.caffe2._window import EXPLICIT, padding_mode, per_axis, slide, window_of
+from inferlint_rules.caffe2._operands import expect, expect_count, require_floats
+from inferlint_rules.caffe2._window import per_axis, slide, window_of
+from inferlint_rules.families.window import Window
 
 _POOLS = [f"{kind}Pool{rank}" for kind in ("Average", "Max") for rank in ("", "1D", "2D", "3D")]
 
 
 def pooled(c: Context, x: Tensor, order: str) -> Shape:
-    c.require_min_rank(x, 3, "X")
     batch, channels, sizes = split_image(c, x, order)
     if not integer(c, "global_pooling"):
-        return image_shape(order, batch, channels, slide(c, window_of(c), sizes))
+        c.require_min_rank(x, 3, "X")
+        return image_shape(order, batch, channels, slide(c, _window(c, len(sizes)), sizes))
     steps = {*per_axis(c, "stride"), *per_axis(c, "dilation")}
     plain = steps <= {1} and not any(per_axis(c, "pad", "tlbr"))
     c.require_attribute(plain, "no pads, strides or dilations with global_pooling")
     return image_shape(order, batch, channels, [1] * len(sizes))
+
+
+def _window(c: Context, axes: int) -> Window:
+    """The node's window. Caffe2 ignores whatever it says of axes that the input lacks."""
+    window = window_of(c)
+    kernel, strides, pads, dilations, *_ = window
+    if c.op_type in _POOLS and not c.attributes.get("device_type"):
+        c.require_attribute(set(dilations) <= {1}, "no dilation")
+        for pad, size in zip(pads, (*kernel, *kernel), strict=False):
+            c.require(size > pad, f"pads smaller than its kernel size {size}, not {pad}")
+    if len(kernel) <= axes:
+        return window
+    expect(c, False, f"a kernel size for each of {axes} axes, not {list(kernel)}")
+    return Window(kernel[:axes], strides[:axes], pads[: 2 * axes], dilations[:axes])
 
 
 @rule(*_POOLS, "LpPool")
@@ -37,9 +52,7 @@ def max_pool_with_index(c: Context, x: Tensor) -> tuple[Tensor, Tensor]:
 @rule(*(f"{name}Gradient" for name in _POOLS), "LpPoolGradient")
 def pool_gradient(c: Context, x: Tensor, y: Tensor, dy: Tensor, *, order: str = "NCHW") -> Tensor:
     require_floats(c, Y=y, dY=dy)
-    shape = pool(c, x, order=order).shape
-    c.require_shape(y, shape, "Y")
-    c.require_shape(dy, shape, "dY")
+    expect_count(c, pool(c, x, order=order).size, Y=y, dY=dy)
     return x.blank()
 
 
@@ -47,20 +60,3 @@ def pool_gradient(c: Context, x: Tensor, y: Tensor, dy: Tensor, *, order: str = 
 def max_pool_with_index_gradient(c: Context, x: Tensor, dy: Tensor, index: Tensor) -> Tensor:
     c.require_dtype(index, "int32", "the index")
     return pool_gradient(c, x, index.with_dtype(x.dtype), dy)
-
-
-@rule("PadImage", "PadImageGradient")
-def pad_image(c: Context, x: Tensor, *, order: str = "NCHW", mode: str = "constant") -> Tensor:
-    """A negative pad crops. The gradient takes off what the operator adds."""
-    require_floats(c, X=x)
-    c.require_rank(x, 4, "X")
-    c.require_choice(mode, ("constant", "reflect", "edge"), "mode")
-    c.require_attribute(padding_mode(c) == EXPLICIT, "explicit pads, not a legacy_pad")
-    pads = per_axis(c, "pad", "tlbr") or (0,) * 4
-    c.require_attribute(len(pads) == 4, f"4 pads, but has {list(pads)}")
-    batch, channels, sizes = split_image(c, x, order)
-    sign = 1 if c.op_type == "PadImage" else -1
-    padded = [size + sign * (pads[axis] + pads[axis + 2]) for axis, size in enumerate(sizes)]
-    for size, result in zip(sizes, padded, strict=True):
-        c.require(result >= 1, f"an output size of 1 or more, not {result}", sizes=(size,))
-    return x.with_shape(image_shape(order, batch, channels, padded))

@@ -1,7 +1,7 @@
 """Operators on quantized blobs, whose dtype is that of their storage.
 
 Each has the shapes of its float counterpart. The default engine takes only quantized blobs, with
-channels last. DNNLOWP and IDEEP take either order, and DNNLOWP takes and may give floats.
+channels last. DNNLOWP and IDEEP take either order, and DNNLOWP takes floats too.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ from inferlint_rules.caffe2 import (
     recurrent,
 )
 from inferlint_rules.caffe2._arguments import checked, integer
-from inferlint_rules.caffe2._dialect import DOMAIN, channel_axis, rule
+from inferlint_rules.caffe2._dialect import DOMAIN, UNWRITTEN, channel_axis, rule
 from inferlint_rules.caffe2._operands import require_floats
 from inferlint_rules.caffe2._window import channels_first, in_order
 from inferlint_rules.caffe2.batch_norm import require_statistics
@@ -34,6 +34,13 @@ from inferlint_rules.caffe2.fully_connected import Packed, connected, unpacked
 _ACTIVATION = ("uint8",)
 _LAYER = ("uint8", "uint8", "int32")
 """The storage types of a layer's input, weights and bias."""
+
+_MAY_DEQUANTIZE = (
+    "Int8Add", "Int8BatchMatMul", "Int8Concat", "Int8ElementwiseLinear", "Int8FC", "Int8FCRelu",
+    "Int8GroupNorm", "Int8LSTMUnit", "Int8Mul", "Int8SpatialBN", "Int8SpatialBNRelu", "Int8Sum",
+    "Int8SumRelu",
+)  # fmt: skip
+"""The operators whose DNNLOWP kernel heeds `dequantize_output`."""
 
 
 def quantized(
@@ -58,7 +65,7 @@ def quantized(
         types = _ACTIVATION * len(inputs) if takes is None else takes
         floats = [_as_float(c, *each) for each in enumerate(zip(inputs, types, strict=False))]
         result = in_floats(c, *floats, *inputs[len(floats) :], **arguments)
-        outputs = [result] if isinstance(result, Value) else list(result)
+        outputs: list[Any] = [result] if isinstance(result, Value) else list(result)
         return [*(y.with_dtype(_output_dtype(c)) for y in outputs[:gives]), *outputs[gives:]]
 
 
@@ -76,7 +83,7 @@ def _as_float(c: Context, index: int, typed: tuple[Value, str]) -> Tensor:
 
 def _output_dtype(c: Context) -> str:
     engine = str(c.attributes.get("engine", ""))
-    if engine.startswith("DNNLOWP") and integer(c, "dequantize_output"):
+    if c.op_type in _MAY_DEQUANTIZE and "DNNLOWP" in engine and integer(c, "dequantize_output"):
         return "float32"
     return "uint16" if engine in ("DNNLOWP_16", "DNNLOWP_ROWWISE_16") else "uint8"
 
@@ -97,10 +104,11 @@ def _arithmetic(c: Context, a: Tensor, b: Tensor) -> Tensor:
 
 def _concat(
     c: Context, first: Tensor, *others: Tensor, axis: int | None = None, order: str = ""
-) -> list[Tensor]:
+) -> list[Value]:
     if axis is None:
         axis = channel_axis(c, order or "NCHW", 4) if order or not _is_default_engine(c) else 0
-    return layout.concat(c, first, *others, axis=axis)
+    joined, lengths = layout.concat(c, first, *others, axis=axis)
+    return [joined, UNWRITTEN if _is_default_engine(c) else lengths]
 
 
 def _conv_sum(
@@ -124,10 +132,12 @@ def _resize(
     width_scale: float = 1.0,
     output_size: Sequence[int] = (),
 ) -> Tensor:
+    """Caffe2 turns an `output_size` into whole scales, by rounding down."""
     c.require_rank(x, 4, "X")
     c.require_attribute(len(output_size) in (0, 2), f"2 output sizes, not {list(output_size)}")
     if output_size:
-        return x.with_shape((x.shape[0], *output_size, x.shape[3]))
+        sizes = zip(output_size, x.shape[1:3], strict=True)
+        return x.with_shape((x.shape[0], *(new // old * old for new, old in sizes), x.shape[3]))
     image = channels_first(c, x, "NHWC", "X")
     resized = images.resize(c, image, height_scale=height_scale, width_scale=width_scale)
     return x.with_shape(in_order("NHWC", resized.shape))
@@ -147,8 +157,7 @@ def _batch_norm(
     return x
 
 
-quantized("Int8LeakyRelu", "Int8Relu", "Int8Sigmoid", "Int8Tanh", like=_activation)
-quantized("Int8Softmax", like=normalization.softmax)
+quantized("Int8LeakyRelu", "Int8Relu", "Int8Sigmoid", "Int8Softmax", "Int8Tanh", like=_activation)
 quantized("Int8Sum", "Int8SumRelu", like=_sum, takes=None)
 quantized("Int8Add", "Int8AddRelu", "Int8Mul", like=_arithmetic, takes=None)
 quantized("Int8BatchMatMul", like=products.batch_matmul, takes=None)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Dim, Graph, Opaque, Shape, Tensor, Value, equal
-from inferlint_rules.caffe2._dialect import rule
-from inferlint_rules.caffe2._operands import require_floats
+from inferlint_rules.caffe2._dialect import UNWRITTEN, rule
+from inferlint_rules.caffe2._operands import expect, expect_count, require_floats
 
 
 @rule("LSTMUnit", "LSTMUnitGradient")
@@ -21,7 +21,7 @@ def lstm_unit(
     require_floats(c, hidden=hidden)
     later = 4 if c.op_type.endswith("Gradient") else 0
     _require_step(c, cell, gates, 4, rest, int(sequence_lengths), later)
-    c.require_equal(hidden.size, cell.size, "the element count of the hidden state")
+    expect_count(c, cell.size, hidden=hidden)
     return [hidden.blank() if later else cell.blank(), cell.blank(), gates.blank()]
 
 
@@ -48,14 +48,15 @@ def _require_step(
     c.require_attribute(len(rest) == has_lengths + 1 + later, need)
     require_floats(c, state=state, gates=gates)
     _, batch, width = c.require_shape(state, (None, None, None), "the state")
-    c.require_shape(gates, (None, batch, gate_count * width), "the gates")
+    c.require_shape(gates, (None, None, gate_count * width), "the gates")
+    expect(c, equal(gates.shape[1], batch), f"gates for a batch of {batch}, not {gates}")
     if has_lengths:
         c.require_dtype(rest[0], "int32", "seq_lengths")
         c.require_equal(rest[0].size, batch, "the element count of seq_lengths")
     c.require_dtype(rest[has_lengths], "int32", "timestep")
     for tensor in rest[has_lengths + 1 :]:
         c.require_dtype(tensor, state.dtype, "a new state or its gradient")
-        c.require_equal(tensor.size, state.size, "the element count of a new state or its gradient")
+        expect_count(c, state.size, **{"a new state or its gradient": tensor})
 
 
 @rule("InferenceLSTM")
@@ -82,8 +83,8 @@ def inference_lstm(
     width = state[2]
     for index, parameter in enumerate(parameters):
         below = features if index < each * directions else directions * width
-        columns = ((below,), (width,), (), ())[index % each]
-        c.require_shape(parameter, (4 * width, *columns), f"input {index + 3}")
+        columns = (below, width, 1, 1)[index % each]
+        expect_count(c, 4 * width * columns, **{f"input {index + 3}": parameter})
     return [x.with_shape((*leading, directions * width)), *[x.with_shape(state)] * 2]
 
 
@@ -132,7 +133,7 @@ def recurrent_network(
         kept = blobs[source].shape[0] - offset if offset >= 0 and source in blobs else -offset
         outputs[name] = part(source, kept)
         c.require(kept >= 1, f"1 time step or more in {name!r}, not {kept}", sizes=(steps,))
-    return [outputs.get(name, Opaque("unwritten blob")) for name in output_blobs]
+    return [outputs.get(name, UNWRITTEN) for name in output_blobs]
 
 
 def _history(c: Context, initial: Tensor, steps: Dim, batch: Dim) -> Shape:

@@ -4,6 +4,7 @@ The answer is the type of each output, or the text of the error. This runs under
 """
 
 import json
+import os
 import sys
 
 import numpy as np
@@ -49,6 +50,8 @@ def type_of(name):
     return f"{dtype}[{','.join(map(str, value.shape))}]"
 
 
+answers = os.fdopen(os.dup(1), "w")
+os.dup2(2, 1)  # Some kernels print.
 for line in sys.stdin:
     request = json.loads(line)
     net = text_format.Parse(request["net"], caffe2_pb2.NetDef())
@@ -60,4 +63,4 @@ for line in sys.stdin:
         answer = [type_of(name) for name in request["outputs"]]
     except Exception as error:
         answer = str(error)
-    print(json.dumps(answer), flush=True)
+    print(json.dumps(answer), file=answers, flush=True)
