@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from inferlint.dims import Condition, Dim, Facts, Kind, Predicate, Symbol, equal, negate, unequal
+from inferlint.dims import (
+    Condition,
+    Dim,
+    Facts,
+    Kind,
+    Predicate,
+    Symbol,
+    any_of,
+    equal,
+    negate,
+    unequal,
+)
 from inferlint.dims.atoms import has_broadcast
 from inferlint.dims.conditions import AllOf
 from inferlint.dims.domain import Domain, membership
@@ -50,6 +61,9 @@ def _conditions_on(symbol: Symbol, facts: Facts) -> list[Condition]:
     if facts.is_eliminated(symbol):
         return [equal(symbol.dim, facts.simplify(symbol.dim))]
     first, *others = domain = facts.domain(symbol)
+    if (size := _frozen_size(symbol, facts)) is not None:
+        working = (n for n in (0, 1, size) if facts.given(equal(symbol.dim, n)))
+        return [any_of(equal(symbol.dim, n) for n in working)]
     if not others:
         return first.conditions(symbol.dim)
     if len(others) == 1 and others[0].lo == first.hi + 2 and first.period == others[0].period == 1:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from inferlint.dims import (
@@ -20,7 +21,7 @@ from inferlint.dims.conditions import AnyOf, Zero
 from inferlint.dims.polynomial import signed_parts
 from inferlint.dims.search import possible_part, symbols_in
 from inferlint.engine.join import either
-from inferlint.engine.state import Finding, Frame, Scope
+from inferlint.engine.state import Finding, Frame, Scope, Site
 from inferlint.engine.symbols import Fresh, Inputs
 from inferlint.engine.walk import Walk
 from inferlint.ir.graph import Model
@@ -129,7 +130,20 @@ def _merge(condition: Condition, then: Analysis, otherwise: Analysis) -> Analysi
         if name
     )
     scope.frames = [frame, *(inner for inner in scope.frames if inner.site)]
+    if not any(finding.code == "rank-depends-on-size" for finding in scope.findings):
+        scope.findings += islice(_varying_ranks(condition, frame, then.frame, otherwise.frame), 1)
     return then._replace(frame=frame, fresh=fresh)
+
+
+def _varying_ranks(
+    condition: Condition, joined: Frame, then: Frame, otherwise: Frame
+) -> Iterator[Finding]:
+    for node in joined.nodes:
+        for name in filter(None, node.outputs):
+            a, b = then.value(name), otherwise.value(name)
+            if a.inferred and b.inferred and not joined[name].inferred:
+                message = f"{name!r} is {a} when {condition}, and {b} otherwise"
+                yield Finding("rank-depends-on-size", message, Site(joined, node))
 
 
 def _faults(analysis: Analysis) -> list[int]:

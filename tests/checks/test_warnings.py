@@ -24,6 +24,14 @@ CASES = {
         "g (float[2,3] x) => (float[] y) <float[3,3] a> { a = Neg (x) y = MatMul (a, a) }",
         ["shape-mismatch"],
     ),
+    "a size of 5, or 1 by broadcasting": (
+        "g (float[n] x, float[5] w) => (float[] y) { y = Add (x, w) }",
+        ["dynamic-axis-fixed"],
+    ),
+    "a rank that an input size decides": (
+        "g (float[2,2] x, int64[1,k] i) => (float[] y) { y = GatherND (x, i) }",
+        ["rank-depends-on-size", "dynamic-axis-fixed"],
+    ),
     "square loss": (
         f"g (float[n,1] p, float[n] t) => (float y) {{ d = Sub (p, t) s = Abs (d) {MEAN} }}",
         ["suspicious-broadcast"],

@@ -1,5 +1,7 @@
 """Expressions that must come out short, and facts that must be drawn."""
 
+from itertools import pairwise
+
 import pytest
 
 from inferlint.dims import (
@@ -72,6 +74,6 @@ def test_a_late_fact_rechecks_what_was_open():
 def test_a_long_chain_of_equations_does_not_recurse():
     sizes = [symbol(f"s{i}", order=i) for i in range(600)]
     facts = Facts()
-    for smaller, larger in reversed(list(zip(sizes, sizes[1:], strict=False))):
+    for smaller, larger in reversed(list(pairwise(sizes))):
         facts = facts.given(equal(larger, smaller))
     assert facts.simplify(sizes[-1]) is sizes[0]

@@ -196,3 +196,5 @@ def require_indices(c: Context, indices: Tensor, size: Dim, *, negative: bool = 
             inside = (index >= (-size if negative else 0)) & (index < size)
             need = f"the index {index} to lie within an axis of size {size}"
             c.require(inside | empty, need, sizes=(index, size))
+    if size == 0:
+        c.require(empty, "no indices into an axis of size 0")

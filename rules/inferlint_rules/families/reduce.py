@@ -20,6 +20,8 @@ def reduced(
     axes = None if axes is None else tuple(axes)
     if axes and min(axes) < 0:  # onnxruntime ignores a negative axis of an empty tensor.
         c.assume(unequal(x.size, 0))
+    if axes and not x.rank:  # It also ignores the axes of a scalar that it did not foresee.
+        c.assume(False)
     gone = range(x.rank) if axes is None else {c.axis(axis, x.rank, "axes") for axis in axes}
     shape = [
         1 if axis in gone else dim

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from inferlint.rules import Context, Tensor, as_ratio, rule, unequal
+from inferlint.rules import Context, Tensor, as_ratio, is_float, rule, unequal
 from inferlint_rules.families import arithmetic
 from inferlint_rules.families.arithmetic import Fold
 from inferlint_rules.families.broadcast import (
@@ -91,6 +91,7 @@ def div(c: Context, a: Tensor, b: Tensor) -> Tensor:
 
 @rule("Mod")
 def mod(c: Context, a: Tensor, b: Tensor, *, fmod: int = 0) -> Tensor:
+    c.require_choice(fmod, (1,) if is_float(a.dtype) and c.opset < 28 else (0, 1), "fmod")
     _note_divisors(c, b)
     return elementwise(c, (a, b), arithmetic.remainder if fmod else arithmetic.modulo)
 

@@ -42,7 +42,8 @@ def _allow_cropping(c: Context, scores: Tensor, labels: Tensor) -> None:
     """Labels shaped as if the classes came last. onnxruntime crops the scores to fit them."""
     for axis, (size, room) in enumerate(zip(labels.shape[1:], scores.shape[2:], strict=True), 1):
         need = f"axis {axis} of the labels, {size}, to match axis {axis + 1} of the scores, {room}"
-        c.require(size <= room, need, sizes=(size, room))
+        fixed = isinstance(size, int) and isinstance(room, int)  # It compares those on loading.
+        c.require(size == room if fixed else size <= room, need, sizes=(size, room))
     c.warn(
         "suspicious-call",
         f"{c.op_type} reads classes from axis 1 of {scores}, but the labels {labels} lack the "

@@ -8,6 +8,7 @@ from inferlint.rules import (
     SIZE_LIMIT,
     Context,
     Dim,
+    Shape,
     Tensor,
     ceil_div,
     equal,
@@ -18,7 +19,7 @@ from inferlint.rules import (
     unequal,
     vector,
 )
-from inferlint_rules.families.elements import is_small, is_static
+from inferlint_rules.families.elements import is_small
 from inferlint_rules.families.layout import replaced, sliced
 
 _INT_MAXES = (2**31 - 1, 2**63 - 1)
@@ -87,6 +88,8 @@ def pad(
 ) -> Tensor:
     c.require_choice(mode, ("constant", "reflect", "edge", "wrap"), "mode")
     chosen = c.axes(range(data.rank) if axes is None else c.ints(axes, "axes"), data.rank)
+    if pads.rank != 2 or pads.shape[0] != 1:  # onnxruntime takes a single row as well.
+        c.require_rank(pads, 1, "pads")
     c.require_equal(pads.size, 2 * len(chosen), f"the length of pads for {len(chosen)} axes")
     if constant_value is not None and constant_value.size != 0:
         c.require_equal(constant_value.size, 1, "the element count of constant_value")
@@ -98,28 +101,25 @@ def pad(
         c.require(sizes[axis] >= 0, f"to crop no more than the {size} elements of axis {axis}")
         if mode != "constant":
             c.require((size >= 1) | equal(sizes[axis], 0), f"elements on axis {axis} to pad with")
+        if mode == "reflect":
+            kept = size + minimum(before, 0) + minimum(after, 0)
+            need = f"reflections of {before} and {after} to be shorter than axis {axis}, {size}"
+            fits = data.size == 0 or ((before < maximum(kept, 1)) & (after < maximum(kept, 1)))
+            c.assume(unequal(data.size, 0))
+            c.require(fits, need, sizes=(size, before, after))
     shape = replaced(data.shape, sizes)
-    if (
-        mode == "constant"
-        and data.rank == 1
-        and is_small(shape)
-        and is_static(amounts)
-        and amounts
-        and data.elements
-    ):
-        filler = (
-            (constant_value.elements or (None,))[0]
-            if constant_value
-            else 0
-            if data.dtype == "int64"
-            else None
-        )
-        indices = range(-amounts[0], shape[0] - amounts[0])
-        return vector(
-            data.dtype,
-            (data.elements[i] if 0 <= i < len(data.elements) else filler for i in indices),
-        )
+    if mode == "constant" and data.dtype == "int64" and data.rank == len(chosen) == 1:
+        return _padded_vector(data, amounts[0], shape, constant_value)
     return data.with_shape(shape)
+
+
+def _padded_vector(data: Tensor, before: Dim, shape: Shape, value: Tensor | None) -> Tensor:
+    """Exporters pad lists of sizes too."""
+    if not (is_small(shape) and isinstance(before, int) and data.elements):
+        return data.with_shape(shape)
+    filler = 0 if value is None else (value.elements or (None,))[0]
+    known = dict(enumerate(data.elements, before))
+    return vector(data.dtype, (known.get(index, filler) for index in range(shape[0])))
 
 
 @rule("Pad")

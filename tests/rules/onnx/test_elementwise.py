@@ -70,7 +70,10 @@ test_rules = rule_tests(
         "Mod",
         opset=13,
         samples=[Sample("int64[2,3]", [2, 3, 4]), Sample("float32[2,1]", "float32[3]", fmod=1)],
-        errors=[Sample("int64[2,3]", [2, 3], match="3 and 2")],
+        errors=[
+            Sample("int64[2,3]", [2, 3], match="3 and 2"),
+            Sample("float32[2]", [2.0], match="fmod"),
+        ],
     ),
     OpInfo(
         "BitShift",

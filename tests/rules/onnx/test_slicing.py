@@ -44,6 +44,8 @@ test_rules = rule_tests(
             Sample("float32[2,3]", [1, 1], match="length of pads"),
             Sample("float32[2]", [-2, -1], match="crop"),
             Sample("float32[0]", [1, 1], mode="edge", match="to pad with"),
+            Sample("float32[3]", [3, 0], mode="reflect", match="shorter than axis 0"),
+            Sample("float32[2,3]", [[1, 1], [1, 1]], match="pads to have rank 1"),
             Sample("float32[2]", [1, 1], mode="mirror", match="mode"),
         ],
     ),
