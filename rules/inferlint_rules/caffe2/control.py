@@ -51,7 +51,9 @@ def while_(
         if UNKNOWN in state or _truth(c, state[0]) is not True:
             break
         state = iteration(state)
-    if UNKNOWN in state or (entered := _truth(c, state[0])) is False:
+    if UNKNOWN in state:
+        return []  # What later iterations would do to the other blobs is not known either.
+    if (entered := _truth(c, state[0])) is False:
         return _outputs(state)
     reads = {name for net in nets for node in net.nodes for name in node.reads}
     carried = [

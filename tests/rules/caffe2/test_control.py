@@ -74,6 +74,13 @@ def test_a_fault_in_a_loop_is_reported_once(tmp_path):
     assert "Squeeze" in error.message
 
 
+def test_a_gap_in_a_loop_leaves_no_size_of_an_early_iteration(tmp_path):
+    net = counting(5, GROW + op("Mystery", "x", "y"))
+    report = analyze(tmp_path, net, {"x": X["x"]})
+    assert [d.code for d in errors(report)] == ["not-inferred"]
+    assert report.values["acc"].shape is None
+
+
 def test_do_renames_blobs_and_keeps_its_own_apart(tmp_path):
     inner = Net(op("Transpose", "a", "x") + op("Relu", "x", "b"))
     links = {"inner_blobs": ["a", "b"], "outer_blobs_idx": [0, 1]}
