@@ -134,7 +134,7 @@ g (double[N, 1, 8] x, double[2, 1, 3] w) => (double[N, 2, 6] y) {
         "The target backend runs an operator on the CPU instead.",
         "The model runs, but its data leaves the backend at each of these nodes, which costs "
         "time. There is one warning for each operator type, with a count.",
-        {"predict_net.pbtxt": 'external_input: "x"\nop { type: "Cos" input: "x" output: "y" }\n'},
+        {"net.pbtxt": 'external_input: "x"\nop { type: "Softmax" input: "x" output: "y" }\n'},
         ("--input", "x=float32[N,10]", "--target", "ideep"),
     ),
     "dynamic-axis-fixed": Code(
@@ -174,8 +174,8 @@ g (float[N, 1] predicted, float[N] labels) => (float loss) {
         "The runtime does not refuse these shapes or attributes, but its result is not what the "
         "operator is for. The message says what does not fit.",
         _onnx("""\
-g (float[2, 3, 4, 5] scores, int64[2, 3, 4] labels) => (float loss) {
-  loss = SoftmaxCrossEntropyLoss (scores, labels)
+g (float[N, 8, 2] x) => (float[N, 8, ?] y) {
+  y = MaxPool <kernel_shape = [3]> (x)
 }"""),
     ),
     "rank-depends-on-size": Code(

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from inferlint.checks.declarations import false_claims as false_claims
+from inferlint.checks.declarations import false_claims
 from inferlint.dims import Dim, symbols_of
 from inferlint.engine.analysis import Analysis
 from inferlint.engine.state import Frame

@@ -5,7 +5,7 @@ from __future__ import annotations
 import filecmp
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -99,7 +99,7 @@ def _locations(message: Any, layout: Layout) -> Iterator[str]:
         yield from (name for name in names if "\0" not in name)
         return
     for field, value in message.ListFields():
-        if inner := layout.get(field.number):
+        if isinstance(inner := layout.get(field.number), Mapping):
             for item in [value] if hasattr(value, "ListFields") else value:
                 yield from _locations(item, inner)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from inferlint import signatures
 from inferlint.diagnostics import Operand
 from inferlint.engine.analysis import Analysis
@@ -21,17 +23,22 @@ from inferlint.ir.dtypes import is_integer
 from inferlint.ir.values import Tensor, Value, is_inferred
 
 MAX_OPERANDS = 8
+MAX_TRACED = 100
+"""Tracing takes a few milliseconds. So many findings of each code get their sizes traced."""
 
 
 class Operands:
     def __init__(self, analysis: Analysis) -> None:
         self._model, self._tracer = analysis.model, Tracer(analysis)
+        self._described = Counter[str]()
 
     def of(self, finding: Finding, site: Site) -> tuple[tuple[Operand, ...], tuple[str, ...]]:
         """The operands to show, and the notes that go with them."""
         frame, node = site
         inputs = {i: Place(frame, n) for i, n in enumerate(node.inputs) if frame[n] is not None}
-        spots = in_conflict(self._tracer, finding, site, list(inputs.values()))
+        self._described[finding.code] += 1
+        traced = self._described[finding.code] <= MAX_TRACED
+        spots = in_conflict(self._tracer, finding, site, list(inputs.values())) if traced else []
         by_place: dict[Place, list[Spot]] = {}
         for spot in spots:
             by_place.setdefault(spot.place, []).append(spot)

@@ -18,6 +18,9 @@ from inferlint.ir.dtypes import is_integer
 from inferlint.ir.graph import NOTHING, Declared, Graph
 from inferlint.ir.values import Tensor, Value
 
+MAX_INPUTS = 128
+"""A node with more inputs takes too long to infer once for each of its sizes."""
+
 _PROBE = symbol("<probe>", order=1 << 30, lo=1)
 
 
@@ -63,6 +66,8 @@ class Prober:
         """The node, if one size of its inputs were any size. None if that cannot be asked."""
         tensor = spot.place.computed
         if not isinstance(tensor, Tensor) or isinstance(spot.computed, float):
+            return None
+        if len(site.node.inputs) > MAX_INPUTS:
             return None
         if spot.part == "axis":
             shape = list(tensor.shape)
