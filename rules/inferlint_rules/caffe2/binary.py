@@ -42,7 +42,11 @@ def broadcast_result(
 
 def _legacy_aligned(c: Context, b: Tensor, a: Tensor) -> Tensor:
     """B, ready to broadcast to A. A size of 1 stretches only before and after all its others."""
-    b = aligned(c, b, a, _legacy_axis(c))
+    start = _legacy_axis(c)
+    if (start or 0) + b.rank > a.rank and c.decide(equal(b.size, 1)) is None:
+        require_count(c, 1, B=b)  # Only a single element need not fit within the axes of A.
+        return b.reshaped(())
+    b = aligned(c, b, a, start)
     wide = [axis for axis, dim in enumerate(b.shape) if c.decide(equal(dim, 1)) is False]
     for axis in range(wide[0], wide[-1]) if wide else ():
         size = a.shape[a.rank - b.rank + axis]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Dim, Shape, Tensor, any_of, equal, minimum, to_float32, total
+from inferlint_rules.caffe2._arguments import integer
 from inferlint_rules.caffe2._dialect import image_shape, rule, split_image
 from inferlint_rules.caffe2._operands import (
     expect,
@@ -227,7 +228,10 @@ def _distributed(c: Context, rois: Tensor, levels: int, earlier_outputs: int) ->
     outputs = earlier_outputs + levels + 1
     need = f"{outputs} outputs for {levels} levels, but has {c.output_count}"
     c.require_attribute(c.output_count == outputs, need)
-    count = rois.shape[0]
+    count, scale = rois.shape[0], integer(c, "roi_canonical_scale", 224)
+    expect(c, scale >= 0, f"a roi_canonical_scale of 0 or more, not {scale}")
+    if scale < 0:  # Boxes then have no level, and some are dropped.
+        count = c.data_dependent(most=count)
     shares = [c.data_dependent(most=count) if levels > 1 else count for _ in range(levels)]
     return [*(rois.with_shape((share, 5)) for share in shares), Tensor("int32", (count,))]
 

@@ -63,7 +63,8 @@ def _field(message: bytes, number: int) -> list[Any]:
     from google.protobuf.empty_pb2 import Empty
     from google.protobuf.unknown_fields import UnknownFieldSet
 
-    return [f.data for f in UnknownFieldSet(Empty.FromString(message)) if f.field_number == number]
+    fields: Any = UnknownFieldSet(Empty.FromString(message))
+    return [field.data for field in fields if field.field_number == number]
 
 
 @rule("HSoftmaxGradient")

@@ -98,6 +98,13 @@ def test_legacy_broadcast_keeps_the_symbols_of_its_first_input(tmp_path):
     assert list(report.values["y"].shape) == ["n", "c", 7]
 
 
+def test_legacy_broadcast_takes_one_element_of_any_rank(tmp_path):
+    net = op("Add", "a b", "y", broadcast=1)
+    report = analyze(tmp_path, net, {"a": "float32[]", "b": "float32[k]"})
+    assert not errors(report)
+    assert [constraint.expr for constraint in report.constraints] == ["k == 1"]
+
+
 def test_a_gpu_takes_float16(tmp_path):
     net = op("Add", "a a", "y")
     inputs = {"a": "float16[2]"}
