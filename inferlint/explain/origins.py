@@ -33,7 +33,7 @@ def in_conflict(tracer: Tracer, finding: Finding, site: Site, inputs: list[Place
             exact.sort(key=lambda spot: holders[spot.computed])
         else:
             exact = [spot for spot in exact if spot in distinctive] or exact
-            if not any(isinstance(spot.computed, int) for spot in exact):
+            if isinstance(size, int) and not any(isinstance(s.computed, int) for s in exact):
                 exact += [s for s in distinctive if _is_part(s.size, size, either_way=True)]
         chosen |= dict.fromkeys(exact[:MAX_PROBES] or _parts(distinctive, size))
     return _culprits(tracer, site, list(chosen)) if has_failed(finding) else list(chosen)
@@ -72,8 +72,12 @@ def size_origins(tracer: Tracer, spots: Sequence[Spot], *, settled: bool) -> str
     for spot in spots:
         size = spot.size if settled else spot.computed
         sizes.setdefault(_derivation(tracer, spot), {})[str(size)] = None
-    phrases = [f"{' and '.join(alike)} {derivation}" for derivation, alike in sizes.items()]
+    phrases = [f"{_listing(list(alike))} {derivation}" for derivation, alike in sizes.items()]
     return "; ".join(phrases[:MAX_NAMED]) or None
+
+
+def _listing(items: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
 
 
 def _derivation(tracer: Tracer, spot: Spot) -> str:

@@ -11,6 +11,7 @@ from inferlint.diagnostics import Diagnostic
 from inferlint.dims import symbols_of
 from inferlint.engine.analysis import Analysis
 from inferlint.engine.calls import one_of
+from inferlint.engine.state import Site
 from inferlint.errors import InferlintError
 from inferlint.explain.earlier import because, needs_of
 from inferlint.explain.operands import type_text
@@ -110,12 +111,11 @@ def _size_chain(tracer: Tracer, target: Spot) -> Chain:
 
 def _moves(tracer: Tracer, spot: Spot) -> list[Spot]:
     """Where a size came to be on another axis, latest first."""
-    moves, start = [], tracer.origin(spot).start
-    while spot != start and (earlier := tracer.copied(spot)):
-        if spot.part == "axis" and spot[1:] != earlier[1:]:
-            moves.append(spot)
-        spot = earlier
-    return moves
+    line, start = [spot], tracer.origin(spot).start
+    while line[-1] != start and (earlier := tracer.copied(line[-1])):
+        line.append(earlier)
+    axes = [spot for spot in line if spot.part == "axis" or spot == start]
+    return [later for later, earlier in pairwise(axes) if later[1:] != earlier[1:]]
 
 
 def _fixed(target: Spot, start: Spot) -> list[str]:
@@ -147,7 +147,9 @@ def _in_line(tracer: Tracer, places: Sequence[Place]) -> list[Step]:
 def _step(tracer: Tracer, place: Place, part: str, sources: Sequence[Place]) -> Step:
     node = place.node
     if node:
-        return Step(place, node.operator.type, node.label, type_text(place.value), part, sources)
+        callers = [site.node.label for site in Site(place.frame, node).enclosing()]
+        label = " > ".join([*reversed(callers), node.label])
+        return Step(place, node.operator.type, label, type_text(place.value), part, sources)
     name = tracer.analysis.model.shown(place.name)
     return Step(place, kind_of(place), name, type_text(place.computed), part, sources)
 
