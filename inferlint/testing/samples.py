@@ -33,9 +33,9 @@ class Sample:
     An input is a type such as `"float32[2,3]"` (fed with random floats, or zeros), a `Fed`, a
     constant (a NumPy array, or a Python number or list as int64 or float32), or None if left out.
 
-    `gives` states the type of each output, or `"*"` for one that is no tensor, so that no runtime is
-    needed. `warning` is text that a warning must have. `in_place` maps outputs of a Caffe2 operator
-    to the inputs that they overwrite, by index. `attributes` holds those whose names are taken.
+    `gives` states the type of each output, or `"*"` for one that is no tensor, so that no runtime
+    is needed. `warning` is text that a warning must have. `in_place` maps outputs of a Caffe2
+    operator to the inputs that they overwrite, by index. `attributes` has those with taken names.
 
     For an error sample, `match` is text that the message must have, and `runs=True` says that the
     runtime lets the call pass although the spec does not.

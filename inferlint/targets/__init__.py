@@ -1,0 +1,66 @@
+"""What a backend can run. The format of the files is in docs/targets.md."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+SHIPPED = Path(__file__).parent
+FORMAT = 1
+STANDARD_DOMAIN = "ai.onnx"
+"""What a file calls the domain that models leave unnamed."""
+
+Support: TypeAlias = Literal["supported", "fallback", "unsupported"]
+
+
+class Span(NamedTuple):
+    """The opsets or the ranks from one to another, both included."""
+
+    least: int = 0
+    most: int | None = None
+
+    def has(self, number: int) -> bool:
+        return self.least <= number and (self.most is None or number <= self.most)
+
+    def __str__(self) -> str:
+        if self.most is None:
+            return f"{self.least} or more"
+        if self.least == self.most:
+            return str(self.least)
+        return f"{self.least} to {self.most}" if self.least else f"{self.most} or less"
+
+
+class Kernel(NamedTuple):
+    """The calls of an operator that one implementation takes."""
+
+    opsets: Span = Span()
+    dtypes: Sequence[str] | None = None
+    """Of the first input."""
+    ranks: Span = Span()
+    """Of the first input."""
+    types: Mapping[str, Sequence[str]] = {}
+    """By the type variables of the operator's signature."""
+    attributes: Mapping[str, Sequence[object]] = {}
+    support: Support = "supported"
+
+
+class Tensors(NamedTuple):
+    """The tensors that the backend can hold, and what becomes of a node that gives another."""
+
+    dtypes: Sequence[str] | None = None
+    ranks: Span = Span()
+    otherwise: Support = "unsupported"
+
+
+class Target(NamedTuple):
+    name: str
+    kernels: Mapping[tuple[str, str], Sequence[Kernel]]
+    """By domain and operator."""
+    domains: frozenset[str]
+    """Those of the kernels."""
+    unlisted: Support = "unsupported"
+    max_opsets: Mapping[str, int] = {}
+    casts: Mapping[str, str] = {}
+    expands_functions: bool = False
+    tensors: Tensors = Tensors()

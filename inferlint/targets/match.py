@@ -1,0 +1,123 @@
+"""Whether a target's kernels take one call of an operator, and if not, why."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from inferlint.engine.calls import one_of, role
+from inferlint.ir.graph import Operator
+from inferlint.ir.values import Tensor, Value
+from inferlint.signatures import Signature, parameter_at, signature_at
+from inferlint.targets import Kernel, Span, Support, Target
+
+
+class Type(NamedTuple):
+    """As much of a value as a target asks about. What is None passes every limit."""
+
+    name: str | None = None
+    rank: int | None = None
+
+    @classmethod
+    def of(cls, value: Value | None) -> Type:
+        if value is None or "unknown" in value.type_name:
+            return cls()
+        return cls(
+            value.type_name, value.rank if isinstance(value, Tensor) and value.ranked else None
+        )
+
+
+class Call(NamedTuple):
+    operator: Operator
+    inputs: tuple[Type, ...]
+    outputs: tuple[Type, ...]
+
+
+class Verdict(NamedTuple):
+    support: Support
+    reason: str = ""
+    """A clause about the target, such as "it needs X to be float32, not float64"."""
+
+
+def match(target: Target, call: Call) -> Verdict:
+    """The first kernel that takes the call decides, as it is or else after the target's casts."""
+    kernels = target.kernels.get((call.operator.domain, call.operator.type))
+    if kernels is None:
+        return Verdict(target.unlisted, "it has no kernel for that operator")
+    verdict = _first(kernels, call)
+    if verdict.support == "unsupported" and any(t.name in target.casts for t in call.inputs):
+        inputs, outputs = (_cast(types, target.casts) for types in (call.inputs, call.outputs))
+        after = _first(kernels, Call(call.operator, inputs, outputs))
+        return verdict if after.support == "unsupported" else after
+    return verdict
+
+
+def unfit(target: Target, value: Type) -> str | None:
+    """What it is about a tensor that the target cannot hold, if anything."""
+    dtypes, ranks, _ = target.tensors
+    if value.rank is not None and not ranks.has(value.rank):
+        return f"rank {value.rank}"
+    if dtypes and value.name and not {value.name, target.casts.get(value.name)} & {*dtypes}:
+        return f"dtype {value.name}"
+    return None
+
+
+def _cast(types: Sequence[Type], casts: Mapping[str, str]) -> tuple[Type, ...]:
+    return tuple(Type(name and casts.get(name, name), rank) for name, rank in types)
+
+
+def _first(kernels: Sequence[Kernel], call: Call) -> Verdict:
+    """Narrow the kernels down, one property at a time. The reason is why the best ones went."""
+    candidates, reason = list(range(len(kernels))), ""
+    for what, actual, limits in _properties(kernels, call):
+        wanted = [limits[i] for i in candidates if kernels[i].support == "supported"]
+        wanted = wanted or [limits[i] for i in candidates if kernels[i].support == "fallback"]
+        if wanted and not reason and not any(_admits(limit, actual) for limit in wanted):
+            reason = f"it needs {what} to be {_choices(wanted)}, not {actual}"
+        candidates = [i for i in candidates if _admits(limits[i], actual)]
+    support = kernels[candidates[0]].support if candidates else "unsupported"
+    return Verdict(support, reason)
+
+
+def _properties(kernels: Sequence[Kernel], call: Call) -> Iterator[tuple[str, object, list[Any]]]:
+    """Each known property of the call: its name, its value, and each kernel's limit on it."""
+    operator = call.operator
+    signature = signature_at(operator.domain, operator.type, operator.version or 1)
+    yield "the opset", operator.version or 1, [kernel.opsets for kernel in kernels]
+    for name in dict.fromkeys(name for kernel in kernels for name in kernel.attributes):
+        known = signature.attributes.get(name) if signature else None
+        value = operator.attributes.get(name, known and known.default)
+        value = "unset" if value is None else tuple(value) if isinstance(value, list) else value
+        yield name, value, [kernel.attributes.get(name) for kernel in kernels]
+    first = (*call.inputs, *call.outputs, Type())[0]
+    subject = role(signature, 0) if call.inputs else "the output"
+    if first.name:
+        yield subject, first.name, [kernel.dtypes for kernel in kernels]
+    for name, variable, type_name in _typed_parameters(signature, call) if signature else ():
+        yield name, type_name, [kernel.types.get(variable) for kernel in kernels]
+    if first.rank is not None:
+        yield f"the rank of {subject}", first.rank, [kernel.ranks for kernel in kernels]
+
+
+def _typed_parameters(signature: Signature, call: Call) -> Iterator[tuple[str, str, str]]:
+    for parameters, types in ((signature.inputs, call.inputs), (signature.outputs, call.outputs)):
+        for index, (type_name, _) in enumerate(types):
+            if type_name and (parameter := parameter_at(parameters, index)):
+                yield parameter.name, parameter.type, type_name
+
+
+def _admits(limit: Any, actual: Any) -> bool:
+    return limit is None or (limit.has(actual) if isinstance(limit, Span) else actual in limit)
+
+
+def _choices(limits: Sequence[Any]) -> str:
+    if not isinstance(limits[0], Span):
+        return one_of(list(dict.fromkeys(item for limit in limits for item in limit)))
+    spans: list[Span] = []
+    for span in sorted(limits, key=lambda span: span.least):
+        if spans and spans[-1].has(max(span.least - 1, spans[-1].least)):
+            last = spans.pop()
+            ends = last.most, span.most
+            span = Span(last.least, None if None in ends else max(ends))
+        spans.append(span)
+    return one_of(spans)

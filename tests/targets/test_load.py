@@ -1,0 +1,66 @@
+import pytest
+
+from inferlint import InferlintError
+from inferlint.targets import SHIPPED, Span
+from inferlint.targets.load import load
+
+ENTRY = 'format = 1\n[[kernels]]\noperators = ["Conv"]\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "a target starts with `format = 1`"),
+        ("format = 2\nnew-key = 1", "it has format 2, and this inferlint reads format 1"),
+        ("format = true", "format: expected a whole number, not True"),
+        ("format = ", "not valid TOML"),
+        ("format = 1\nunlistd = 1", "unknown key 'unlistd'; did you mean 'unlisted'?"),
+        ('format = 1\nunlisted = "falback"', "did you mean 'fallback'?"),
+        ("format = 1\nexpands-functions = 1", "expected true or false"),
+        ("format = 1\ntensors.max_rank = 1", "tensors: unknown key 'max_rank'; did you mean"),
+        ("format = 1\n[kernels]", "expected [[kernels]] tables"),
+        ("format = 1\n[[kernels]]", "entry 1: it needs the operators"),
+        (ENTRY.replace('["Conv"]', '"Conv"'), "operators: expected a list"),
+        (ENTRY.replace("Conv", "Convv"), "no such operator; did you mean 'Conv'?"),
+        (ENTRY.replace("Conv", "FC"), "FC: ai.onnx has no such operator; give its `domain`"),
+        (ENTRY + 'domain = "onnx"', "did you mean 'ai.onnx'?"),
+        (ENTRY + 'dtypes = ["flaot32"]', "did you mean 'float32'?"),
+        (ENTRY + 'dtypes = ["float32, int8"]', "unknown dtype 'float32, int8'"),
+        (ENTRY + "dtypes = []", "one item or more"),
+        (ENTRY + "min-rank = -1", "expected 0 or more"),
+        (ENTRY + "min-rank = 3\nmax-rank = 2", "min-rank is 3, above max-rank, 2"),
+        (ENTRY + 'types.X = ["float32"]', "unknown type variable 'X'; the choices are T"),
+        (ENTRY + 'domain = "caffe2"\ntypes.T = ["float32"]', "use `dtypes`"),
+        (ENTRY + "attributes.groups = [1]", "did you mean 'group'?"),
+        (ENTRY + "attributes.group = [0.5]", "a string or a whole number"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, message):
+    path = tmp_path / "board.toml"
+    path.write_text(text)
+    with pytest.raises(InferlintError) as refusal:
+        load(path)
+    assert str(refusal.value).startswith(f"{path}: ")
+    assert message in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [
+        ("onnxruntime", "did you mean 'onnxruntime-cpu'?"),
+        ("tpu", "the choices are ideep, ngraph, onnxruntime-cpu"),
+        ("absent.toml", "absent.toml: No such file"),
+        (3, "the name or the path of a target"),
+    ],
+)
+def test_a_bad_name_is_refused(target, message):
+    with pytest.raises(InferlintError) as refusal:
+        load(target)
+    assert message in str(refusal.value)
+
+
+def test_a_file_from_windows_reads_the_same(tmp_path):
+    path = tmp_path / "ngraph.toml"
+    path.write_text((SHIPPED / path.name).read_text("utf-8"), "utf-8-sig", newline="\r\n")
+    assert load(path) == load(str(path)) == load("ngraph")
+    assert [kernel.ranks for kernel in load(path).kernels["caffe2", "SpatialBN"]] == [Span(2)]
