@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from functools import reduce
 from pathlib import Path
@@ -14,7 +14,7 @@ from inferlint.diagnostics import CODES, Diagnostic, Severity
 from inferlint.dims import SIZE_LIMIT
 from inferlint.errors import InferlintError
 from inferlint.readers.specs import read_spec
-from inferlint.spelling import did_you_mean
+from inferlint.tomlfile import Reader, at, choice, fields, list_of, parse, string, table_of
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 """The worst first."""
@@ -127,38 +127,35 @@ def load(path: Path) -> Config:
 
 def _table(path: Path) -> Any:
     """inferlint's part of a TOML file, or None. Other projects' files are not even parsed."""
-    try:
-        text = path.read_text("utf-8-sig")
-        if path.name == "pyproject.toml" and not re.search(r"\btool\b.*inferlint", text, re.DOTALL):
-            return None
-        import tomllib
-
-        table = tomllib.loads(text)
-    except OSError as error:
-        raise InferlintError(f"{path}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise InferlintError(f"{path}: not valid TOML in UTF-8: {error}") from error
+    shared = path.name == "pyproject.toml"
+    if (
+        shared
+        and os.path.isfile(path)
+        and not re.search(rb"(?s)tool.*inferlint", path.read_bytes())
+    ):
+        return None
+    table = parse(path)
     tools = table.get("tool")
     own = tools.get("inferlint") if isinstance(tools, dict) else None
-    return table if own is None and path.name != "pyproject.toml" else own
+    return table if own is None and not shared else own
 
 
 def _config(path: Path, table: Any) -> Config:
     folder = path.parent
-    readers: _Readers = {
-        "overrides": _list_of(lambda table: _override(table, folder)),
-        "exclude": _list_of(_string),
-        "rules": _list_of(lambda name: folder / _string(name)),
+    readers: Mapping[str, Reader] = {
+        "overrides": list_of(lambda table: _override(table, folder)),
+        "exclude": list_of(string),
+        "rules": list_of(lambda name: folder / string(name)),
         "fail-on": _severity,
     }
-    settings, others = _at(str(path), _settings, table, folder, readers)
+    settings, others = at(str(path), _settings, table, folder, readers)
     return Config(path, settings, **others)
 
 
 def _override(table: Any, folder: Path) -> Override:
-    readers: _Readers = {
-        "files": _list_of(_string),
-        "init-net": lambda name: folder / _string(name),
+    readers: Mapping[str, Reader] = {
+        "files": list_of(string),
+        "init-net": lambda name: folder / string(name),
     }
     settings, others = _settings(table, folder, readers)
     if not others.get("files"):
@@ -166,36 +163,32 @@ def _override(table: Any, folder: Path) -> Override:
     return Override(others["files"], settings)
 
 
-_Readers = Mapping[str, Callable[[Any], Any]]
-
-
-def _settings(table: Any, folder: Path, extra: _Readers) -> tuple[Settings, dict[str, Any]]:
+def _settings(
+    table: Any, folder: Path, extra: Mapping[str, Reader]
+) -> tuple[Settings, dict[str, Any]]:
     """The settings in a table, and the values of its `extra` keys that are not settings."""
-    readers: _Readers = {
-        "inputs": _table_of(str, checked_spec),
-        "dims": _table_of(str, checked_size),
-        "assume": _list_of(_string),
-        "target": lambda name: folder / name if Path(_string(name)).suffix else name,
-        "select": lambda codes: frozenset(_list_of(checked_code)(codes)),
-        "ignore": _list_of(checked_code),
-        "ignore-nodes": _list_of(_string),
-        "severity": _table_of(checked_code, _severity),
+    readers: Mapping[str, Reader] = {
+        "inputs": table_of(str, checked_spec),
+        "dims": table_of(str, checked_size),
+        "assume": list_of(string),
+        "target": lambda name: folder / name if Path(string(name)).suffix else name,
+        "select": lambda codes: frozenset(list_of(checked_code)(codes)),
+        "ignore": list_of(checked_code),
+        "ignore-nodes": list_of(string),
+        "severity": table_of(checked_code, _severity),
         **extra,
     }
-    values = {
-        _one_of("key", key, readers).replace("-", "_"): _at(key, readers.get(key, str), value)
-        for key, value in _typed(table, dict, "a table").items()
-    }
+    values = fields(table, readers)
     own = {field: values.pop(field) for field in Settings._fields if field in values}
     return Settings(**own), values
 
 
 def checked_code(code: Any) -> str:
-    return _one_of("code", code, CODES)
+    return choice("code", code, CODES)
 
 
 def checked_spec(spec: Any) -> str:
-    read_spec(_string(spec))
+    read_spec(string(spec))
     return str(spec)
 
 
@@ -206,42 +199,4 @@ def checked_size(size: Any) -> int:
 
 
 def _severity(name: Any) -> str:
-    return _one_of("severity", name, SEVERITIES)
-
-
-def _one_of(noun: str, word: Any, choices: Collection[str]) -> str:
-    if _string(word) not in choices:
-        hint = did_you_mean(word, choices) or f"; the choices are {', '.join(sorted(choices))}"
-        raise InferlintError(f"unknown {noun} {word!r}{hint}")
-    return str(word)
-
-
-def _string(value: Any) -> str:
-    if "\0" in _typed(value, str, "a string"):
-        raise InferlintError(f"{value!r} has a null character")
-    return str(value)
-
-
-def _list_of(read: Callable[[Any], Any]) -> Callable[[Any], tuple[Any, ...]]:
-    return lambda items: tuple(map(read, _typed(items, list, "a list")))
-
-
-def _table_of(read_key: Callable[[str], str], read: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    return lambda table: {
-        read_key(key): _at(key, read, value)
-        for key, value in _typed(table, dict, "a table").items()
-    }
-
-
-def _typed(value: Any, type_: type, described: str) -> Any:
-    if not isinstance(value, type_):
-        raise InferlintError(f"expected {described}, not {value!r}")
-    return value
-
-
-def _at(place: str, read: Callable[..., Any], *arguments: Any) -> Any:
-    """Call a reader, and say where in the file its error is."""
-    try:
-        return read(*arguments)
-    except InferlintError as error:
-        raise InferlintError(f"{place}: {error}") from error
+    return choice("severity", name, SEVERITIES)
