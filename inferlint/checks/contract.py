@@ -142,7 +142,7 @@ def check(analysis: Analysis, clauses: Sequence[Clause]) -> Iterator[Finding]:
             yield Finding(
                 "dynamic-axis-fixed", message, site, (size,), notes=why, help=hint, witness=witness
             )
-        elif condition is not (symbols[0].dim >= 1):  # That an input must not be empty is no news.
+        elif not _only_rules_out_empty(condition):
             yield Finding(
                 "input-constraint",
                 f"the model needs {condition}",
@@ -151,6 +151,11 @@ def check(analysis: Analysis, clauses: Sequence[Clause]) -> Iterator[Finding]:
                 notes=why,
                 witness=witness,
             )
+
+
+def _only_rules_out_empty(condition: Predicate) -> bool:
+    """Such a clause is part of the contract, but too common to be worth a note."""
+    return _implies(given_all(Facts(), (s.dim >= 1 for s in symbols_in(condition))), condition)
 
 
 def _frozen_size(symbol: Symbol, facts: Facts) -> Dim | None:

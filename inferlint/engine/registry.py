@@ -28,7 +28,6 @@ def rule(*op_types: str, since: int = 1, domain: str = "") -> Callable[[R], R]:
     """
 
     def register(function: R) -> R:
-        _load(domain)
         for op_type in op_types:
             _rules.setdefault((domain, op_type), {})[since] = function
         return function
@@ -58,10 +57,13 @@ def _dialects() -> dict[str, str]:
 
 
 def _load(domain: str) -> None:
-    """Import every module of the domain's built-in dialect, once."""
+    """Import every module of the domain's built-in dialect, once. Rules from outside stay."""
     dialect = _dialects().get(domain)
     if dialect and dialect not in _loaded:
         _loaded.add(dialect)
+        earlier = {operator: dict(versions) for operator, versions in _rules.items()}
         for file in sorted(os.listdir(importlib.import_module(dialect).__path__[0])):
             if file.endswith(".py") and not file.startswith("_"):
                 importlib.import_module(f"{dialect}.{file.removesuffix('.py')}")
+        for operator, versions in earlier.items():
+            _rules[operator].update(versions)

@@ -112,7 +112,7 @@ class Walk:
         """Infer a node that is not in the memo, and put it there if nothing else came of it."""
         scope, node = self.scope, site.node
         effects = self._effects()
-        operator = _resolve(node.operator, site.frame.caller)
+        operator = resolve(node.operator, site.frame.caller)
         inputs = [value and scope.settle(value) for value in key[1:]]
         reason = "its rule could not tell"
         try:
@@ -262,7 +262,7 @@ class Walk:
         return self._names[dim]
 
 
-def _resolve(operator: Operator, caller: Operator | None) -> Operator:
+def resolve(operator: Operator, caller: Operator | None) -> Operator:
     """The operator with the caller's attributes in place of its references to them."""
     if caller is None or not any(type(a) is Reference for a in operator.attributes.values()):
         return operator

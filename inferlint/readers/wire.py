@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import BinaryIO, TypeAlias
 
 LARGE = 64 * 1024
@@ -32,30 +32,35 @@ def _skim(file: BinaryIO, start: int, end: int, layout: Layout, depth: int) -> b
     if end - start <= LARGE or depth > _MAX_DEPTH:
         return _read(file, start, end)
     pieces = []
-    kept = position = base = start  # Bytes from `kept` to `position` are yet to be copied.
-    window = b""
-    while position < end:
-        if position - base + _HEADER > len(window):
-            base, window = position, _read(file, position, min(end, position + LARGE))
-        tag, after_tag = _varint(window, position - base)
-        length, offset = _payload(window, tag & 7, after_tag)
-        body = base + offset
-        if body + length > end:
-            raise WireError("it ends in the middle of a field")
-        if tag >> 3 in layout:
-            inner = layout[tag >> 3]
-            if isinstance(inner, bytes):
-                if length > LARGE and _read(file, body, body + len(inner)) == inner:
-                    pieces.append(_read(file, kept, position))
-                    kept = body + length
-            elif inner is None or length > LARGE:
-                pieces.append(_read(file, kept, position))
-                kept = body + length
-                if inner is not None:
-                    message = _skim(file, body, kept, inner, depth + 1)
-                    pieces += _encode(tag), _encode(len(message)), message
-        position = body + length
+    kept = start  # Where the bytes that are yet to be copied begin.
+    for tag, head, body, stop in _bulky_fields(file, start, end, layout):
+        inner = layout[tag >> 3]
+        if isinstance(inner, bytes) and _read(file, body, body + len(inner)) != inner:
+            continue
+        pieces.append(_read(file, kept, head))
+        kept = stop
+        if isinstance(inner, Mapping):
+            message = _skim(file, body, stop, inner, depth + 1)
+            pieces += _encode(tag), _encode(len(message)), message
     return b"".join([*pieces, _read(file, kept, end)])
+
+
+def _bulky_fields(
+    file: BinaryIO, head: int, end: int, layout: Layout
+) -> Iterator[tuple[int, int, int, int]]:
+    """The fields that are or may hold bulk: each one's tag, and its start, payload and end."""
+    bulk = {number for number, inner in layout.items() if inner is None}
+    while head < end:
+        base, window = head, _read(file, head, min(end, head + LARGE + _HEADER))
+        while head < min(end, base + LARGE):
+            tag, offset = _varint(window, head - base)
+            length, offset = _payload(window, tag, offset)
+            stop = base + offset + length
+            if stop > end:
+                raise WireError("it ends in the middle of a field")
+            if tag >> 3 in bulk or (length > LARGE and tag >> 3 in layout):
+                yield tag, head, base + offset, stop
+            head = stop
 
 
 def _read(file: BinaryIO, start: int, end: int) -> bytes:
@@ -63,8 +68,11 @@ def _read(file: BinaryIO, start: int, end: int) -> bytes:
     return file.read(end - start)
 
 
-def _payload(window: bytes, wire_type: int, offset: int) -> tuple[int, int]:
+def _payload(window: bytes, tag: int, offset: int) -> tuple[int, int]:
     """The length of a field's payload, and where it starts."""
+    wire_type = tag & 7
+    if not 8 <= tag < 1 << 32:
+        raise WireError("a field has no valid number")
     if wire_type == 2:
         return _varint(window, offset)
     if wire_type == 0:
@@ -75,11 +83,12 @@ def _payload(window: bytes, wire_type: int, offset: int) -> tuple[int, int]:
 
 
 def _varint(window: bytes, offset: int) -> tuple[int, int]:
-    value = 0
-    for count, byte in enumerate(window[offset : offset + 10]):
-        value |= (byte & 0x7F) << 7 * count
+    value = shift = 0
+    while offset < len(window) and shift < 70:
+        byte = window[offset]
+        value, offset, shift = value | (byte & 0x7F) << shift, offset + 1, shift + 7
         if byte < 0x80:
-            return value, offset + count + 1
+            return value, offset
     raise WireError("it ends in the middle of a number")
 
 
