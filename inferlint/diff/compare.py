@@ -1,0 +1,41 @@
+"""From two reports to their differences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from inferlint.diff.interface import Interfaces, known_pairs
+from inferlint.diff.match import match
+from inferlint.diff.net import Net
+from inferlint.diff.operators import Operators
+from inferlint.diff.result import Diff
+from inferlint.report import Report
+
+
+def compare(first: Report, second: Report, *, interface: bool = False) -> Diff:
+    """With `interface`, operators serve only to tell which renamed input or output is which."""
+    a, b = Net(first._analysis), Net(second._analysis)
+    partners = match(a.vertices, b.vertices, known_pairs(a, b))
+    interfaces = Interfaces(a, b, partners)
+    operators = Operators(a, b, partners, interfaces.renaming)
+    changes = list(interfaces.inputs())
+    # Equal nets give equal results, even if inference, in another order, words them differently.
+    may_differ = bool(changes or operators.differences or operators.versions)
+    changes += interfaces.outputs(typed=may_differ)
+    if may_differ and not a.analysis.scope.failed and not b.analysis.scope.failed:
+        changes += interfaces.constraints()
+    notes = [*interfaces.notes(), *_errors(first, "A"), *_errors(second, "B")]
+    if interface:
+        return Diff(changes, (), None, notes)
+    if operators.versions:
+        notes.append(f"these were compared across versions: {', '.join(operators.versions)}")
+    if any(vertex.role == "weight" for vertex in a.vertices):
+        notes.append("weights were compared by dtype and shape, not by value")
+    return Diff(changes, operators.differences, operators.counts, notes)
+
+
+def _errors(report: Report, name: str) -> Iterator[str]:
+    if errors := [found for found in report.diagnostics if found.severity == "error"]:
+        count = f"{len(errors)} errors, the first" if errors[1:] else "an error"
+        place = f" at {errors[0].node}" if errors[0].node else ""
+        yield f"{name} has {count}{place}: {errors[0].message}"
