@@ -37,7 +37,7 @@ def evaluate(expression, sizes):
 
 
 def contradictions(report, sizes, arrays):
-    """What the report says that a successful run shows to be false. Binds fresh symbols in `sizes`."""
+    """What a successful run shows to be false in a report. Binds fresh symbols in `sizes`."""
     for name, info in report.values.items():
         array = arrays[name]
         if not isinstance(array, np.ndarray) or info.dtype is None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.checks import broadcasts, contract, declarations, inferred, portability
+from inferlint.checks import broadcasts, constraints, contract, declarations, inferred, portability
 from inferlint.engine.analysis import Analysis
 from inferlint.engine.state import Finding
 
@@ -18,5 +18,5 @@ def run_checks(analysis: Analysis, clauses: Sequence[contract.Clause]) -> list[F
         *declarations.check(analysis),
         *broadcasts.check(analysis),
         *portability.check(analysis),
-        *contract.check(analysis, clauses),
+        *constraints.check(analysis, clauses),
     ]

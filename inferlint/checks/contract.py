@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from inferlint.dims import (
@@ -20,9 +20,9 @@ from inferlint.dims import (
 from inferlint.dims.atoms import has_broadcast
 from inferlint.dims.conditions import AllOf
 from inferlint.dims.domain import Domain, membership
-from inferlint.dims.search import as_alternatives, example, given_all, may_hold, symbols_in
+from inferlint.dims.search import as_alternatives, given_all, may_hold, symbols_in
 from inferlint.engine.analysis import Analysis
-from inferlint.engine.state import Finding, Requirement
+from inferlint.engine.state import Requirement
 
 MAX_COMPARED = 24
 """Beyond this many unsolved conditions, none is tested for following from the rest."""
@@ -44,7 +44,7 @@ def contract(analysis: Analysis) -> list[Clause]:
     unsolved = _shortest([c for c in facts.unsolved() if _is_on_inputs(c)], solved)
     parts = (p for c in (*solved, *unsolved) for p in (c.args if isinstance(c, AllOf) else (c,)))
     wanted = [
-        c for c in dict.fromkeys(parts) if _is_on_inputs(c) and not _implies(analysis.assumed, c)
+        c for c in dict.fromkeys(parts) if _is_on_inputs(c) and not implies(analysis.assumed, c)
     ]
     return _attributed(wanted, analysis)
 
@@ -53,7 +53,7 @@ def _is_on_inputs(condition: Condition) -> bool:
     return isinstance(condition, Predicate) and all(s.kind == Kind.INPUT for s in condition.symbols)
 
 
-def _implies(facts: Facts | None, condition: Condition) -> bool:
+def implies(facts: Facts | None, condition: Condition) -> bool:
     return facts is not None and facts.given(negate(condition)) is None
 
 
@@ -61,7 +61,7 @@ def _conditions_on(symbol: Symbol, facts: Facts) -> list[Condition]:
     if facts.is_eliminated(symbol):
         return [equal(symbol.dim, facts.simplify(symbol.dim))]
     first, *others = domain = facts.domain(symbol)
-    if (size := _frozen_size(symbol, facts)) is not None:
+    if (size := frozen_size(symbol, facts)) is not None:
         working = (n for n in (0, 1, size) if facts.given(equal(symbol.dim, n)))
         return [any_of(equal(symbol.dim, n) for n in working)]
     if not others:
@@ -121,44 +121,7 @@ def _attributed(conditions: list[Predicate], analysis: Analysis) -> list[Clause]
     return [Clause(c, blamed.get(c) or last[0]) for c in conditions if last]
 
 
-def check(analysis: Analysis, clauses: Sequence[Clause]) -> Iterator[Finding]:
-    """A note for each clause; more where it freezes an axis or breaks an assumption."""
-    assumed = analysis.assumed.mentioned()
-    for clause in clauses:
-        condition, (_, site, need, sizes) = clause
-        symbols = symbols_in(condition)
-        why = (f"{site.node.operator.type} needs {need}",)
-        shipped = assumed.issuperset(symbols) and _witness(analysis, clause, clauses, 1)
-        witness = shipped or _witness(analysis, clause, clauses, 0)
-        size = _frozen_size(symbols[0], analysis.scope.facts) if len(symbols) == 1 else None
-        if shipped:
-            message = f"the model needs {condition}, which the assumed sizes do not ensure"
-            yield Finding("assumption-violated", message, site, notes=why, witness=witness)
-        elif size is not None and not assumed.issuperset(symbols):
-            name, axis = analysis.inputs.axes[symbols[0].name]
-            place = f"the length of {name!r}" if axis is None else f"axis {axis} of {name!r}"
-            message = f"{place} is declared dynamic, but the model runs only when {condition}"
-            hint = "compute this size from the input's shape and export again, or declare the axis fixed"
-            yield Finding(
-                "dynamic-axis-fixed", message, site, (size,), notes=why, help=hint, witness=witness
-            )
-        elif not _only_rules_out_empty(condition):
-            yield Finding(
-                "input-constraint",
-                f"the model needs {condition}",
-                site,
-                sizes,
-                notes=why,
-                witness=witness,
-            )
-
-
-def _only_rules_out_empty(condition: Predicate) -> bool:
-    """Such a clause is part of the contract, but too common to be worth a note."""
-    return _implies(given_all(Facts(), (s.dim >= 1 for s in symbols_in(condition))), condition)
-
-
-def _frozen_size(symbol: Symbol, facts: Facts) -> Dim | None:
+def frozen_size(symbol: Symbol, facts: Facts) -> Dim | None:
     """The one size that works, if there is just one besides those that broadcast or are empty."""
     value = facts.simplify(symbol.dim)
     if isinstance(value, int):
@@ -167,25 +130,3 @@ def _frozen_size(symbol: Symbol, facts: Facts) -> Dim | None:
     last = domain[-1].hi
     only = not any(span.clipped(max(span.lo, 2), min(span.hi, last - 1)) for span in domain)
     return last if only and not facts.is_eliminated(symbol) else None
-
-
-def _witness(
-    analysis: Analysis, clause: Clause, clauses: Sequence[Clause], least: int
-) -> dict[str, int] | None:
-    """Sizes that break this clause and, if possible, no other."""
-    symbols = set(symbols_in(clause.condition))
-
-    def related(conditions: Sequence[Condition]) -> list[Condition]:
-        return [
-            c for c in conditions if isinstance(c, Predicate) and symbols.issuperset(symbols_in(c))
-        ]
-
-    others = related(
-        [other.condition for other in clauses[: 4 * MAX_COMPARED] if other is not clause]
-    )
-    premises = related(list(analysis.scope.assumptions))
-    for extra in (premises + others, premises, []):
-        facts = given_all(analysis.assumed, extra)
-        if sizes := facts and example(facts, negate(clause.condition), least):
-            return sizes
-    return None

@@ -15,13 +15,16 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     """One error for each root cause that leaves the output of a node unknown."""
     frame = analysis.frame
     vague = {name: value for name, value in analysis.inputs.values.items() if not value.inferred}
+    untyped = [name for name, value in frame.graph.constants if not value.inferred]
     blocking = {
         name
-        for node in (frame.nodes if vague else ())
+        for node in (frame.nodes if vague or untyped else ())
         if not all(frame.value(output).inferred for output in node.outputs if output)
         for name in node.reads
     }
     yield from _shapeless_inputs({name: value for name, value in vague.items() if name in blocking})
+    for name in filter(blocking.__contains__, untyped):
+        yield Finding("not-inferred", f"the constant {name!r} has no known dtype", lost=[name])
     for gap in analysis.scope.gaps:
         if gap.site and not all(gap.site.frame.value(name).inferred for name in gap.lost):
             yield gap
@@ -32,7 +35,7 @@ def _shapeless_inputs(inputs: dict[str, Value]) -> Iterator[Finding]:
     if len(names) > MAX_INPUTS_NAMED:
         listed = ", ".join(map(repr, names[:MAX_INPUTS_NAMED]))
         message = f"{len(names)} inputs have no shape: {listed} and others"
-        hint = "give each one with --input 'NAME=DTYPE[DIMS]', or a Caffe2 net its weights with --init-net"
+        hint = "add --input 'NAME=DTYPE[DIMS]' for each, or --init-net for Caffe2 weights"
         yield Finding("not-inferred", message, lost=names, help=hint)
         return
     for name, value in inputs.items():

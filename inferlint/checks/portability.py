@@ -16,5 +16,6 @@ def check(analysis: Analysis) -> Iterator[Finding]:
                 None if operator.domain else signature_at("", operator.type, operator.version or 0)
             )
             if signature and signature.vendor:
-                message = f"{operator.type} is not in ONNX opset {operator.version}; only {signature.vendor} has it"
+                absent = f"{operator.type} is not in ONNX opset {operator.version}"
+                message = f"{absent}; only {signature.vendor} has it"
                 yield Finding("nonstandard-operator", message, Site(frame, node))

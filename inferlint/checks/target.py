@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
-from inferlint.engine.analysis import MAX_CASES, Analysis
+from inferlint.engine.analysis import Analysis
+from inferlint.engine.limits import MAX_CASES
 from inferlint.engine.state import Finding, Frame, Scope, Site
-from inferlint.engine.walk import Walk, _resolve
-from inferlint.ir.graph import Declared, Graph, Node, Operator
+from inferlint.engine.walk import Walk, resolve
+from inferlint.ir.graph import Declared, Graph, Model, Node, Operator
 from inferlint.targets import STANDARD_DOMAIN, Target
 from inferlint.targets.load import load
 from inferlint.targets.match import Call, Type, Verdict, match, unfit
@@ -19,7 +20,7 @@ def check(analysis: Analysis, target: str | os.PathLike[str]) -> Iterator[Findin
     judge = _Judge(analysis, backend)
     refused: dict[str, Finding] = {}
     on_cpu: dict[str, list[tuple[Site, Verdict, str | None]]] = {}
-    for site in _sites(analysis, analysis.scope):
+    for site in _sites(analysis.model, analysis.scope):
         operator = site.node.operator
         if reason := _refuses_domain(backend, operator):
             refused.setdefault(reason, Finding("target-unsupported", reason, site))
@@ -37,14 +38,14 @@ def check(analysis: Analysis, target: str | os.PathLike[str]) -> Iterator[Findin
         yield from _fallbacks(backend, *zip(*nodes, strict=True))
 
 
-def _sites(analysis: Analysis, scope: Scope) -> Iterator[Site]:
+def _sites(model: Model, scope: Scope) -> Iterator[Site]:
     """The nodes that a backend gets: no faulty one, call of a function, or node of an init net."""
     faulty = {
         f.site.node for f in scope.findings if f.site and f.is_error and f.code != "not-inferred"
     }
     for frame in scope.frames:
         for node in frame.nodes:
-            called = _key(node.operator) in analysis.model.functions
+            called = _key(node.operator) in model.functions
             if node.index >= 0 and not called and node not in faulty:
                 yield Site(frame, node)
 
@@ -104,7 +105,7 @@ class _Judge:
         frame, node = site
         inputs = tuple(Type.of(frame[name]) for name in node.inputs)
         outputs = tuple(Type.of(frame[name]) for name in node.outputs)
-        call = Call(_resolve(node.operator, frame.caller), inputs, outputs)
+        call = Call(resolve(node.operator, frame.caller), inputs, outputs)
         if call not in self._verdicts:
             self._verdicts[call] = verdict = match(self._target, call)
             if verdict.support == "unsupported" and self._target.expands_functions:
@@ -113,28 +114,22 @@ class _Judge:
 
     def _expanded(self, site: Site, operator: Operator, own: Verdict) -> Verdict:
         """The worst verdict on the nodes that the standard defines an operator by, if it does."""
-        from inferlint.signatures.schemas import installed_schema
-
-        schema = installed_schema(operator.domain, operator.type, operator.version or 1)
-        if not schema or not (schema.has_function or schema.has_context_dependent_function):
-            return own
         from inferlint.engine.fallback import Fallback
+        from inferlint.targets.functions import expansion, is_function
 
-        frame, node = site
-        arguments = [frame[name] for name in node.inputs]
-        fallback = Fallback.of(operator, arguments)
+        if not is_function(operator):
+            return own
+        fallback = Fallback.of(operator, [site.frame[name] for name in site.node.inputs])
         if fallback is None:  # Its body is not known, so nothing speaks against it.
             return Verdict("supported")
-        function = fallback.function()
+        function = expansion(fallback, operator)
         if function is None:
             return own
         model = self._analysis.model._replace(functions={_key(operator): function})
-        inputs = [(name, Declared("unknown")) for name in node.inputs]
-        alone = Graph("", inputs, (), [Node(operator, "", 0, node.inputs, node.outputs)], ())
-        walk = Walk(model, self._analysis.inputs, frame.scope.facts, (), MAX_CASES)
-        walk.run(Frame(alone, walk.scope), [frame[name] for name in dict(inputs)])
-        worst = Verdict("supported")
-        for inner in _sites(self._analysis._replace(model=model), walk.scope):
+        scope, worst = self._walk_alone(model, site, operator), Verdict("supported")
+        if clash := next((f for f in scope.findings if f.code == "dtype-mismatch"), None):
+            return Verdict("unsupported", f"it expands that into nodes where {clash.message}")
+        for inner in _sites(model, scope):
             support, reason = self.verdict(inner)
             if support != "supported":
                 part = inner.node.operator.type
@@ -142,3 +137,14 @@ class _Judge:
             if support == "unsupported":
                 return own if (operator.domain, operator.type) in self._target.kernels else worst
         return worst
+
+    def _walk_alone(self, model: Model, site: Site, operator: Operator) -> Scope:
+        """Infer one node again, in a scope of its own and as part of another model."""
+        frame, node = site
+        inputs = dict.fromkeys(filter(None, node.inputs), Declared("unknown"))
+        nodes = [Node(operator, "", 0, node.inputs, node.outputs)]
+        walk = Walk(model, self._analysis.inputs, frame.scope.facts, (), MAX_CASES)
+        walk.fresh = self._analysis.fresh  # No new symbol may have the name of an earlier one.
+        graph = Graph("", list(inputs.items()), (), nodes, ())
+        walk.run(Frame(graph, walk.scope), [frame[name] for name in inputs])
+        return walk.scope

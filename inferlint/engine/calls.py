@@ -74,7 +74,8 @@ def check_inputs(name: str, signature: Signature, inputs: Sequence[Value | None]
         first = binders.setdefault(parameter.type, index)
         if parameter.option != "mixed" and bound.setdefault(parameter.type, actual) != actual:
             roles = f"{role(signature, first)} and {role(signature, index)}"
-            message = f"{name} needs {roles} to have one type, but they are {bound[parameter.type]} and {actual}"
+            types = f"{bound[parameter.type]} and {actual}"
+            message = f"{name} needs {roles} to have one type, but they are {types}"
             raise RuleError(
                 "dtype-mismatch", message, help="insert a Cast, or correct the one before"
             )

@@ -38,7 +38,7 @@ class Fallback:
 
     @classmethod
     def of(cls, operator: Operator, inputs: Sequence[Any]) -> Fallback | None:
-        """None unless `onnx` knows the operator, and the call has only tensors and plain attributes."""
+        """None unless `onnx` knows the operator, and the call has tensors and plain attributes."""
         schema = installed_schema(operator.domain, operator.type, operator.version or 1)
         plain = all(
             kind.rstrip("S") in ("INT", "FLOAT", "STRING") for kind in operator.kinds.values()

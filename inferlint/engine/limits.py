@@ -20,6 +20,17 @@ MAX_EXPRESSION_SIZE = 150
 MAX_MAGNITUDE = 2**1024
 """The same for an expression that could exceed this."""
 
+MAX_CASES = 8
+"""How many conditions one walk may split on."""
+
+MAX_CONCLUSIONS = 32
+"""How many unsolved conditions are searched for a contradiction after the walk."""
+
+
+def max_cases(nodes: int) -> int:
+    """Each condition doubles the walks, so a large net may split on fewer."""
+    return max(1, min(MAX_CASES, (2**17 // (nodes + 1)).bit_length()))
+
 
 def is_unwieldy(term: object) -> bool:
     huge = isinstance(term, Expr) and max(-term.lo, term.hi) > MAX_MAGNITUDE

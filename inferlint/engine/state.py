@@ -138,11 +138,19 @@ class Scope:
     def learn(self, condition: Condition) -> bool:
         """Add a fact. False, and no change, if it contradicts the others."""
         facts = self.facts.given(condition)
-        if facts is not None and facts is not self.facts:
+        self._hold(facts or self.facts)
+        return facts is not None
+
+    def unlearn(self, facts: Facts, requirements: int) -> None:
+        """Go back to earlier facts: what a faulty node needed says nothing about the inputs."""
+        self._hold(facts)
+        del self.requirements[requirements:]
+
+    def _hold(self, facts: Facts) -> None:
+        if facts is not self.facts:
             self.facts = facts
             self.memo.clear()
             self._settled.clear()
-        return facts is not None
 
     def settle(self, value: Value) -> Value:
         """A value simplified by the facts. Values that say the same become one object."""

@@ -87,7 +87,7 @@ def _undefined(graph: Graph, defined: list[str]) -> Iterator[Flaw]:
 
 
 def _sort(graph: Graph, producers: dict[str, Node | None], flaws: list[Flaw]) -> list[Node]:
-    """The nodes in dependency order. Reports cycles, and else the first node that comes too early."""
+    """The nodes in dependency order. Reports cycles, and the first node that comes too early."""
     import networkx as nx
 
     edges = [(p, node) for node in graph.nodes for name in node.reads if (p := producers.get(name))]

@@ -35,6 +35,16 @@ class _Plan(NamedTuple):
     function: Function | None = None
 
 
+class _Effects(NamedTuple):
+    """All that a node can change besides its outputs."""
+
+    findings: int
+    gaps: int
+    requirements: int
+    symbols: int
+    facts: Facts
+
+
 class Walk:
     """One pass over a model. `answers` are for the cases that rules split, in the order met."""
 
@@ -87,25 +97,16 @@ class Walk:
             self._visits_left += limits.VISITS_PER_NODE * len(graph.nodes)
         self._visits_left -= len(graph.nodes) + 1
         if self._visits_left < 0:
-            raise InferlintError(
-                "its function calls or loops expand to too many distinct nodes to check"
-            )
+            raise InferlintError("its calls and loops expand to too many distinct nodes to check")
         if frame.depth > limits.MAX_NESTING:
-            raise InferlintError(
-                f"its functions and subgraphs nest to a depth of over {limits.MAX_NESTING}"
-            )
+            raise InferlintError(f"its calls nest to a depth of over {limits.MAX_NESTING}")
         frame.nodes, flaws, ambiguous = self._structures[graph]
         self.scope.frames.append(frame)
-        self.scope.findings += [
-            Finding(
-                "invalid-graph",
-                message,
-                Site(frame, node) if node else frame.site,
-                lost=lost,
-                help=hint,
+        for message, node, lost, hint in flaws:
+            site = Site(frame, node) if node else frame.site
+            self.scope.findings.append(
+                Finding("invalid-graph", message, site, lost=lost, help=hint)
             )
-            for message, node, lost, hint in flaws
-        ]
         return ambiguous
 
     def _visit(self, site: Site, key: tuple[Any, ...]) -> Sequence[Value]:
@@ -127,6 +128,7 @@ class Walk:
                 outputs = calls.dtypes_only(plan.signature, bound, operator.outputs)
             outputs = [self._publish(value) for value in outputs[: operator.outputs]]
         except RuleError as error:
+            scope.unlearn(effects.facts, effects.requirements)
             scope.findings.append(error.finding._replace(site=site, lost=node.outputs))
             return [UNKNOWN] * operator.outputs
         outputs += [UNKNOWN] * (operator.outputs - len(outputs))
@@ -136,14 +138,14 @@ class Walk:
             scope.memo[key] = outputs
         return outputs
 
-    def _effects(self) -> tuple[int, int, int, Facts]:
+    def _effects(self) -> _Effects:
         scope = self.scope
-        return len(scope.findings), len(scope.gaps), self.fresh.count, scope.facts
+        counts = len(scope.findings), len(scope.gaps), len(scope.requirements), self.fresh.count
+        return _Effects(*counts, scope.facts)
 
     def _plan(self, operator: Operator) -> _Plan:
-        if function := self.model.functions.get(
-            (operator.domain, operator.type, operator.overload)
-        ):
+        name = operator.domain, operator.type, operator.overload
+        if function := self.model.functions.get(name):
             plan = _Plan(function=function)
         else:
             signature = calls.find_signature(operator)
@@ -222,21 +224,15 @@ class Walk:
             for name in node.outputs
         ]
 
-    def _note_gap(
-        self, site: Site, outputs: list[Value], reason: str, before: tuple[Any, ...]
-    ) -> None:
+    def _note_gap(self, site: Site, outputs: list[Value], reason: str, before: _Effects) -> None:
         """Record the node as a root cause, unless its unknowns come from one that is on record."""
-        frame, node = site
-        scope = self.scope
-        explained = len(scope.gaps) > before[1] or any(
-            f.is_error for f in scope.findings[before[0] :]
-        )
-        if not explained and all(frame.value(name).inferred for name in node.reads if name):
-            lost = [
-                name
-                for name, value in zip(node.outputs, outputs, strict=True)
-                if name and not value.inferred
-            ]
+        (frame, node), scope = site, self.scope
+        failed_inside = any(finding.is_error for finding in scope.findings[before.findings :])
+        if failed_inside or len(scope.gaps) > before.gaps:
+            return
+        if all(frame.value(name).inferred for name in node.reads if name):
+            pairs = zip(node.outputs, outputs, strict=True)
+            lost = [name for name, value in pairs if name and not value.inferred]
             message = f"the output of {node.operator.type} was not inferred, because {reason}"
             scope.gaps.append(Finding("not-inferred", message, site, lost=lost))
 

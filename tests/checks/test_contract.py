@@ -27,7 +27,7 @@ CASES = {
         "input-constraint",
     ),
     "baked batch": (
-        "g (float[batch,3] x) => (float[] y) <int64[1] flat = {6}> { [view] y = Reshape (x, flat) }",
+        "g (float[batch,3] x) => (float[] y) <int64[1] to = {6}> { [view] y = Reshape (x, to) }",
         [("batch == 2", "view")],
         "dynamic-axis-fixed",
     ),
@@ -87,7 +87,8 @@ def test_assumptions(assume, codes):
 
 def test_an_assumption_simplifies_shapes():
     model = parse(
-        """g (float[n] x) => (float[] y) <int64[1] a = {0}, int64[1] b = {512}> { y = Slice (x, a, b) }"""
+        """g (float[n] x) => (float[] y) <int64[1] a = {0}, int64[1] b = {512}> {
+        y = Slice (x, a, b) }"""
     )
     assert analyze(model).values["y"].shape == ("min(n, 512)",)
     assert analyze(model, assume=["n <= 512"]).values["y"].shape == ("n",)

@@ -36,7 +36,8 @@ VALID = {
         ("n * n + n", 2),
     ),
     "a while loop counts": (
-        f"""g (float[n,2] x) => (float[] y) <int64 zero = {{0}}, int64 two = {{2}}, bool yes = {{1}}> {{
+        f"""g (float[n,2] x) => (float[] y) <int64 zero = {{0}}, int64 two = {{2}},
+            bool yes = {{1}}> {{
             {LENGTH} last, y = Loop ("", yes, zero) <
             body = b (int64 i, bool c, int64 k) => (bool d, int64 j, float[] row) {{
             j = Add (k, two) d = Less (j, n) row = ReduceSum (x) }}> }}""",
@@ -49,7 +50,8 @@ VALID = {
         (4, "n"),
     ),
     "a function takes attributes and defaults": (
-        f"""g (float[n,2] x) => (float[] y) {{ t = local.twice (x) y = local.twice <along = 1> (t) }}
+        f"""g (float[n,2] x) => (float[] y) {{
+            t = local.twice (x) y = local.twice <along = 1> (t) }}
         {HEADER} twice <along: int = 0> (a) => (b) {{ b = Concat <axis: int = @along> (a, a) }}""",
         ("2 * n", 4),
     ),
@@ -83,8 +85,10 @@ def test_zero_trips_leave_the_initial_value():
 
 def test_batched_scan_of_opset_8():
     model = parse(
-        """g (float[b,2] h, float[b,n,2] x) => (float[] y) { last, y = Scan ("", h, x) <num_scan_inputs = 1,
-        body = b (float[2] s, float[2] r) => (float[2] t, float[2] o) { t = Add (s, r) o = Neg (t) }> }""",
+        """g (float[b,2] h, float[b,n,2] x) => (float[] y) {
+        last, y = Scan ("", h, x) <num_scan_inputs = 1,
+        body = b (float[2] s, float[2] r) => (float[2] t, float[2] o) {
+        t = Add (s, r) o = Neg (t) }> }""",
         opset=8,
     )
     report, sizes = analyze(model), {"b": 3, "n": 5}
@@ -121,14 +125,16 @@ def test_a_branch_that_cannot_run_constrains_its_condition():
             (),
         ),
         (
-            """g (float[2,3] x, int64 m) => (float[] y) <bool yes = {1}> { [again] y = Loop (m, yes, x)
+            """g (float[2,3] x, int64 m) => (float[] y) <bool yes = {1}> {
+            [again] y = Loop (m, yes, x)
             <body = b (int64 i, bool c, float[] v) => (bool d, float[] w) {
             d = Identity (c) w = MatMul (v, x) }> }""",
             "shape-mismatch",
             ("again",),
         ),
         (
-            f"g (float[2] x) => (float[] y) {{ [top] y = local.f (x) }} {HEADER} f (a) => (b) {{ b = local.f (a) }}",
+            f"""g (float[2] x) => (float[] y) {{ [top] y = local.f (x) }}
+            {HEADER} f (a) => (b) {{ b = local.f (a) }}""",
             "invalid-graph",
             ("top",),
         ),

@@ -47,6 +47,17 @@ def test_an_input_without_a_shape_is_the_one_root_cause():
     analyze(model, inputs={"x": "float32[2,2]"}).assert_inferred()
 
 
+def test_a_constant_of_an_unknown_dtype_fails_the_assertion():
+    model = parse("g (float[2] x) => (float[] y) <float[2] w = {1, 2}> { y = Add (x, w) }")
+    model.graph.initializer[0].data_type = 999
+    assert found(analyze(model)) == [("not-inferred", None)]
+
+
+def test_a_faulty_node_leaves_no_constraint():
+    report = analyze(parse("g (float[n,2] x, float[5,3] w) => (float[] y) { y = Add (x, w) }"))
+    assert (found(report), report.constraints) == ([("shape-mismatch", "Add#0")], ())
+
+
 def test_lost_elements_are_not_passed_off_as_data():
     report = analyze(
         parse("""g (float[n] x) => (float[] y) { s = Shape (x) f = Cast <to = 1> (s)

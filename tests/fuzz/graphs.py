@@ -1,4 +1,4 @@
-"""Random graphs of standard operators. Each node is kept only if onnxruntime runs it at one size."""
+"""Random graphs of standard operators. A node is kept if onnxruntime runs it at one size."""
 
 import random
 
