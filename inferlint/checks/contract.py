@@ -19,7 +19,7 @@ from inferlint.dims import (
 )
 from inferlint.dims.atoms import has_broadcast
 from inferlint.dims.conditions import AllOf
-from inferlint.dims.domain import Domain, membership
+from inferlint.dims.domain import Domain, Span, membership
 from inferlint.dims.search import as_alternatives, given_all, may_hold, symbols_in
 from inferlint.engine.analysis import Analysis
 from inferlint.engine.state import Requirement
@@ -129,4 +129,5 @@ def frozen_size(symbol: Symbol, facts: Facts) -> Dim | None:
     domain: Domain = facts.domain(symbol)
     last = domain[-1].hi
     only = not any(span.clipped(max(span.lo, 2), min(span.hi, last - 1)) for span in domain)
-    return last if only and not facts.is_eliminated(symbol) else None
+    a_bound = last > 1 and domain == (Span(0, last),)
+    return last if only and not a_bound and not facts.is_eliminated(symbol) else None
