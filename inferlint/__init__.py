@@ -1,10 +1,12 @@
 """A static analyzer for neural nets: dtypes, symbolic shapes and faults, without running them."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# These two share their names with their modules, which would take their place if imported later.
 from inferlint.annotate import annotate
-from inferlint.api import analyze
-from inferlint.diagnostics import Diagnostic
+from inferlint.diff import diff
 from inferlint.errors import InferlintError
-from inferlint.report import Constraint, Report, ValueInfo
 
 __all__ = [
     "Constraint",
@@ -14,5 +16,28 @@ __all__ = [
     "ValueInfo",
     "analyze",
     "annotate",
+    "diff",
 ]
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from inferlint.api import analyze
+    from inferlint.diagnostics import Diagnostic
+    from inferlint.report import Constraint, Report, ValueInfo
+else:
+    _MODULES = {
+        "analyze": "api",
+        "Diagnostic": "diagnostics",
+        "Constraint": "report",
+        "Report": "report",
+        "ValueInfo": "report",
+    }
+
+    def __getattr__(name):
+        """The engine loads on first use, so that the program can handle Ctrl-C while it does."""
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+    def __dir__():
+        return [*globals(), *_MODULES]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import keyword
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from inferlint.diagnostics import CODES, Diagnostic, Severity
-from inferlint.dims import SIZE_LIMIT
+from inferlint.dims import SIZE_LIMIT, symbol
 from inferlint.errors import InferlintError
 from inferlint.readers.specs import read_spec
 from inferlint.tomlfile import Reader, at, choice, fields, list_of, parse, string, table_of
@@ -170,7 +171,7 @@ def _settings(
     readers: Mapping[str, Reader] = {
         "inputs": table_of(str, checked_spec),
         "dims": table_of(str, checked_size),
-        "assume": list_of(string),
+        "assume": list_of(checked_assumption),
         "target": lambda name: folder / name if Path(string(name)).suffix else name,
         "select": lambda codes: frozenset(list_of(checked_code)(codes)),
         "ignore": list_of(checked_code),
@@ -190,6 +191,19 @@ def checked_code(code: Any) -> str:
 def checked_spec(spec: Any) -> str:
     read_spec(string(spec))
     return str(spec)
+
+
+def checked_assumption(text: Any) -> str:
+    """Only its form is checked. Whether a model has its axes is asked of each model."""
+    from inferlint.readers.assumptions import read_assumption
+
+    read_assumption(string(text), {name: symbol(name) for name in axes_in(text)})
+    return str(text)
+
+
+def axes_in(assumption: str) -> list[str]:
+    names = re.findall(r"\b[^\W\d]\w*\b(?!\s*\()", assumption)
+    return [name for name in names if not keyword.iskeyword(name)]
 
 
 def checked_size(size: Any) -> int:

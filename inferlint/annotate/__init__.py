@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from inferlint.errors import InferlintError
-from inferlint.readers import read
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -30,6 +29,7 @@ def annotate(
     from inferlint.annotate import files
     from inferlint.annotate.declare import declare
     from inferlint.api import analyze_model
+    from inferlint.readers import read
 
     for name, spec in (inputs or {}).items():
         if not isinstance(spec, str):

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from google.protobuf.message import EncodeError
 
 from inferlint.errors import InferlintError
-from inferlint.readers import _is_caffe2 as is_caffe2
+from inferlint.readers import is_caffe2
 from inferlint.readers.onnx import messages
 from inferlint.readers.wire import Layout
 

@@ -6,7 +6,8 @@ import click
 
 from inferlint.annotate import files
 from inferlint.annotate.declare import declare
-from inferlint.cli.options import FINDINGS, PATH, Options, model_options
+from inferlint.cli import FINDINGS
+from inferlint.cli.options import PATH, Options, model_options
 from inferlint.render import counted, printable
 
 
@@ -21,7 +22,7 @@ def command(model: Path, output: Path, fix: bool, options: Options) -> None:
         raise click.UsageError("a model cannot declare --assume; fix a size with --dim")
     (job,) = options.jobs(model)
     proto = files.load(model)
-    report = job._replace(settings=job.settings._replace(assume=(), target=None)).run()
+    report = job._replace(settings=job.settings._replace(assume=())).run()
     tally = declare(proto, report._analysis, fix=fix)
     lines = [f"Copied the weights to {copy}." for copy in files.save(proto, model, output)]
     fixed = f", and fixed {counted(tally['fixed'], 'declaration')}" if tally["fixed"] else ""

@@ -12,9 +12,10 @@ from typing import TypeAlias
 
 import click
 
-from inferlint.cli.names import Names
-from inferlint.cli.options import Options, failure
+from inferlint.cli.failures import failure
+from inferlint.cli.options import Options
 from inferlint.errors import InferlintError
+from inferlint.names import Names
 from inferlint.render import Outcome
 
 Checked: TypeAlias = tuple[Outcome, Names | None]
@@ -46,7 +47,8 @@ def _check(options: Options, path: Path) -> Checked:
     try:
         job = options.job(path)
         names = job.names
-        return Outcome(path, job.settings.judge(job.run().diagnostics)), names
+        report = job.run(job.settings.target)
+        return Outcome(path, job.settings.judge(report.diagnostics)), names
     except Exception as error:
         reason = failure(error)
         return Outcome(path, (), reason if str(path) in reason else f"{path}: {reason}"), names

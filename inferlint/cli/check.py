@@ -8,22 +8,15 @@ from pathlib import Path
 
 import click
 
+from inferlint.cli import FAILED, FINDINGS
 from inferlint.cli.batch import check_all
+from inferlint.cli.failures import complain
 from inferlint.cli.files import models_in
-from inferlint.cli.names import refuse_unused
-from inferlint.cli.options import (
-    FAILED,
-    FINDINGS,
-    PATH,
-    Options,
-    assertion_option,
-    checked,
-    complain,
-    model_options,
-)
+from inferlint.cli.options import PATH, Options, assertion_option, checked, model_options
 from inferlint.config import SEVERITIES, checked_code
 from inferlint.diagnostics import Severity
 from inferlint.errors import InferlintError
+from inferlint.names import refuse_unused
 
 _FORMATS = {
     "text": ("text", "full"),
@@ -37,6 +30,17 @@ _FORMATS = {
 
 def _codes(lists: Sequence[str]) -> tuple[str, ...]:
     return tuple(checked_code(code.strip()) for codes in lists for code in codes.split(","))
+
+
+def _refuse_bad_targets(options: Options) -> None:
+    """Once, and not for each model."""
+    config = options.config
+    layers = [config.settings, *(override.settings for override in config.overrides)]
+    for settings in [options.flags] if options.flags.target else layers:
+        if settings.target:
+            from inferlint.targets.load import load
+
+            load(settings.target)
 
 
 @click.command("check")
@@ -93,6 +97,7 @@ def command(
         target=target, severity=severity, select=frozenset(select) or None, ignore=ignore
     )
     options.load_rules()
+    _refuse_bad_targets(options)
     models = models_in(paths, options.config, only_nets=only_nets)
     if not models and not only_nets:
         raise InferlintError(f"there are no models to check in {', '.join(map(str, paths))}")

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from inferlint.cli.options import FINDINGS, PATH, Options, model_options
+from inferlint.cli import FINDINGS
+from inferlint.cli.options import PATH, Options, model_options
 from inferlint.diff.compare import compare
 from inferlint.render import as_json, differences
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import click
 
-from inferlint.cli.options import FINDINGS, PATH, Options, model_options
+from inferlint.cli import FINDINGS
+from inferlint.cli.options import PATH, Options, model_options
 from inferlint.engine.registry import all_rules, find_rule
 from inferlint.errors import InferlintError
 from inferlint.ir.graph import Graph, Model

@@ -1,4 +1,4 @@
-"""What the commands share: flags that say how a model is used, the config, and exit statuses."""
+"""What the commands share: the flags that say how a model is used, and the config."""
 
 from __future__ import annotations
 
@@ -11,16 +11,15 @@ import click
 
 from inferlint import config
 from inferlint.api import analyze_model
-from inferlint.cli.names import Names, refuse_unused
 from inferlint.config import Config, Settings
 from inferlint.engine.plugins import load_file
 from inferlint.errors import InferlintError
 from inferlint.ir.graph import Model
+from inferlint.names import Names, refuse_unused
 from inferlint.readers import read
 from inferlint.render import printable
 from inferlint.report import Report
 
-CLEAN, FINDINGS, FAILED = 0, 1, 2
 PATH = click.Path(path_type=Path, readable=False)
 """A path as it was typed. Whoever opens it says what is wrong with it."""
 
@@ -33,10 +32,10 @@ class Job(NamedTuple):
     names: Names
     settings: Settings
 
-    def run(self) -> Report:
+    def run(self, target: str | Path | None = None) -> Report:
         used = self.settings
         try:
-            return analyze_model(self.model, used.inputs, used.dims, used.target, used.assume)
+            return analyze_model(self.model, used.inputs, used.dims, target, used.assume)
         except InferlintError as error:
             raise InferlintError(f"{self.path}: {error}") from error
 
@@ -47,10 +46,6 @@ class Options(NamedTuple):
     flags: Settings
     config: Config
     rules: tuple[Path, ...]
-
-    def analyze(self, path: Path) -> Report:
-        """Analyze the only model of a command."""
-        return self.analyze_all(path)[0]
 
     def analyze_all(self, *paths: Path) -> list[Report]:
         return [job.run() for job in self.jobs(*paths)]
@@ -151,6 +146,7 @@ def model_options(function: Callable[..., Any]) -> Callable[..., Any]:
         "--assume",
         multiple=True,
         metavar="CONDITION",
+        callback=checked(lambda texts: tuple(map(config.checked_assumption, texts))),
         help="The sizes that you ship, as in 'seq <= 512'.",
     )
     @click.option("--init-net", type=PATH, metavar="FILE", help="The init net of a Caffe2 model.")
@@ -176,21 +172,3 @@ def model_options(function: Callable[..., Any]) -> Callable[..., Any]:
         return function(options=Options(flags, found, rules), **others)
 
     return command
-
-
-def failure(error: Exception) -> str:
-    """Why a job could not be done."""
-    if isinstance(error, InferlintError):
-        return str(error)
-    if isinstance(error, OSError):
-        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
-    if isinstance(error, MemoryError):
-        return "out of memory"
-    import traceback
-
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"a bug in inferlint: {error!r} at {Path(frame.filename).name}:{frame.lineno}"
-
-
-def complain(message: str) -> None:
-    click.echo(f"{click.style('error', 'red', bold=True)}: {printable(message)}", err=True)

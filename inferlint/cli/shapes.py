@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from inferlint.cli.options import FINDINGS, PATH, Options, assertion_option, model_options
+from inferlint.cli import FINDINGS
+from inferlint.cli.options import PATH, Options, assertion_option, model_options
 from inferlint.diagnostics import Severity
 from inferlint.render import as_json, table, text
 

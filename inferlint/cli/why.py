@@ -25,5 +25,5 @@ _FORMATS = {"text": chains.text, "mermaid": chains.mermaid, "dot": chains.dot}
 @model_options
 def command(model: Path, value: str, axis: int | None, form: str, options: Options) -> None:
     """Show the nodes that gave a value its shape, or that lost it."""
-    report = options.analyze(model)
+    [report] = options.analyze_all(model)
     click.echo(_FORMATS[form](why(report._analysis, report.diagnostics, value, axis)))

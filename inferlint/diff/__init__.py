@@ -28,10 +28,10 @@ def diff(
     its name. `init_nets` has one init net, or None, for each of two Caffe2 nets.
     """
     from inferlint.api import analyze_model
-    from inferlint.cli.names import Names, refuse_unused
     from inferlint.config import Settings
     from inferlint.diff.compare import compare
     from inferlint.errors import InferlintError
+    from inferlint.names import Names, refuse_unused
     from inferlint.readers import read
 
     if not isinstance(init_nets, tuple | list) or len(init_nets) != 2:

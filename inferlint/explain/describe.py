@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 MAX_COUNTED = 20
 """Counting the values that a fault blocks takes a pass over the graph. So many faults get one."""
 
+_NOT_OF_INPUTS = ("invalid-graph", "opset-mismatch")
+_OF_THE_CONTRACT = ("input-constraint", "assumption-violated")
+"""These are about the model's inputs, so they do without a table of the node's."""
+
 
 def describe_all(analysis: Analysis, findings: Iterable[Finding]) -> list[Diagnostic]:
     """One diagnostic for each fault, however many nodes have it and however often they were met."""
@@ -43,7 +47,9 @@ def _fault(finding: Finding) -> Hashable:
     for name in node.outputs:
         message = message.replace(repr(name), "")
     types = tuple(str(frame[name]) for name in node.inputs) if finding.sizes else ()
-    return finding.code, message, node.operator.type, types, finding.notes, python_source(site)
+    # A fallback is the operator's, wherever it was written. Any other fault is mended at its line.
+    source = None if finding.code == "target-fallback" else python_source(site)
+    return finding.code, message, node.operator.type, types, finding.notes, source
 
 
 class _Describer:
@@ -69,14 +75,16 @@ class _Describer:
         )
         if site is None:
             return diagnostic
-        shows_inputs = finding.sizes or (finding.is_error and finding.code not in _NOT_OF_INPUTS)
-        operands, notes = self._operands.of(finding, site) if shows_inputs else ((), ())
+        if finding.code in _OF_THE_CONTRACT:
+            constants = self._operands.constants(finding, site) if finding.sizes else ()
+            diagnostic = diagnostic._replace(notes=diagnostic.notes + constants)
+        elif finding.sizes or (finding.is_error and finding.code not in _NOT_OF_INPUTS):
+            operands, notes = self._operands.of(finding, site)
+            diagnostic = diagnostic._replace(operands=operands, notes=notes + diagnostic.notes)
         others = dict.fromkeys(_other_label(site, other.site) for other in alike if other.site)
         return diagnostic._replace(
             node=site.node.label,
             within=tuple(outer.node.label for outer in _path(site)[:-1]),
-            operands=operands,
-            notes=notes + diagnostic.notes,
             source=python_source(site),
             line=self._lines.of(site.node),
             others=tuple(label for label in others if label != site.node.label),
@@ -92,9 +100,6 @@ class _Describer:
         count = blocked_by(frame, [name for other in beside for name in other.lost])
         values = "value was" if count == 1 else "values were"
         return (f"{count} later {values} not checked",) if count else ()
-
-
-_NOT_OF_INPUTS = ("invalid-graph", "opset-mismatch")
 
 
 def _other_label(first: Site, other: Site) -> str:

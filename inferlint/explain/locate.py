@@ -12,7 +12,11 @@ from inferlint.ir.graph import Graph, Model, Node
 
 _PYTHON_FRAME = re.compile(r'File "([^"\n]+)", line (\d{1,9})')
 _TORCHSCRIPT_FRAME = re.compile(r"^(.+\.py)\((\d{1,9})\): ", re.MULTILINE)
-_FRAMEWORK = re.compile(r"(^|[\\/])(torch|caffe2[\\/]python|onnxscript)[\\/]|^<")
+_FRAMEWORK = re.compile(
+    r"-packages/(torch|onnxscript)/|\bcaffe2/python/|^<"
+    r"|\btorch/(nn|jit|onnx|fx|export|autograd|ao|functional|_[a-z]\w*)\b"
+)
+"""Its files, installed or in a checkout. A user may well have a folder named `torch`."""
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _NAME = rf"{_STRING}|\w+"
@@ -35,7 +39,8 @@ def python_source(site: Site) -> Source | None:
         for frame_of, node in (site, *site.enclosing())
         for frame in _frames(frame_of.graph.trace(node))
     ]
-    return next((f for f in frames if not _FRAMEWORK.search(f.file)), frames[0] if frames else None)
+    own = [frame for frame in frames if not _FRAMEWORK.search(frame.file.replace("\\", "/"))]
+    return next(iter(own or frames), None)
 
 
 def _frames(trace: str) -> list[Source]:
@@ -55,13 +60,14 @@ class Lines:
         self._model = model
 
     def of(self, node: Node) -> int | None:
-        return self._lines.get(node) if self._model.text_file else None
+        return self._lines.get(node)
 
     @cached_property
     def _lines(self) -> dict[Node, int]:
         model = self._model
-        text = model.text_file.read_text("utf-8-sig", "replace") if model.text_file else ""
-        written = _writes(text)
+        if model.text_file is None:
+            return {}
+        written = _writes(model.text_file.read_text("utf-8-sig", "replace"))
         graphs = [model.graph, *(function.body for function in model.functions.values())]
         lines = {}
         for node in reversed([node for graph in graphs for node in _nodes(graph)]):

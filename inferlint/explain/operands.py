@@ -11,13 +11,14 @@ from inferlint.engine.calls import role
 from inferlint.engine.state import Finding, Site
 from inferlint.explain.earlier import earlier_needs
 from inferlint.explain.origins import (
+    constant_origins,
     dtype_origin,
     has_failed,
     in_conflict,
     shape_origin,
     size_origins,
 )
-from inferlint.explain.places import Place, Spot, listed
+from inferlint.explain.places import Place, Spot, inputs_of, listed
 from inferlint.explain.trace import Tracer
 from inferlint.ir.dtypes import is_integer
 from inferlint.ir.values import Tensor, Value, is_inferred
@@ -36,9 +37,7 @@ class Operands:
         """The operands to show, and the notes that go with them."""
         frame, node = site
         inputs = {i: Place(frame, n) for i, n in enumerate(node.inputs) if frame[n] is not None}
-        self._described[finding.code] += 1
-        traced = self._described[finding.code] <= MAX_TRACED
-        spots = in_conflict(self._tracer, finding, site, list(inputs.values())) if traced else []
+        spots = self._in_conflict(finding, site)
         by_place: dict[Place, list[Spot]] = {}
         for spot in spots:
             by_place.setdefault(spot.place, []).append(spot)
@@ -70,6 +69,16 @@ class Operands:
         if len(shown) < len(inputs):
             notes.insert(0, f"{len(inputs) - len(shown)} more inputs are not shown")
         return operands, tuple(notes)
+
+    def constants(self, finding: Finding, site: Site) -> tuple[str, ...]:
+        """In place of the operands, a note on where the constants in a condition come from."""
+        note = constant_origins(self._tracer, self._in_conflict(finding, site), finding.message)
+        return (note,) if note else ()
+
+    def _in_conflict(self, finding: Finding, site: Site) -> list[Spot]:
+        self._described[finding.code] += 1
+        traced = self._described[finding.code] <= MAX_TRACED
+        return in_conflict(self._tracer, finding, site, inputs_of(site)) if traced else []
 
 
 def _selection(inputs: dict[int, Place]) -> dict[int, Place]:

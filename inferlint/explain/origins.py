@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -74,6 +75,20 @@ def size_origins(tracer: Tracer, spots: Sequence[Spot], *, settled: bool) -> str
         sizes.setdefault(_derivation(tracer, spot), {})[str(size)] = None
     phrases = [f"{_listing(list(alike))} {derivation}" for derivation, alike in sizes.items()]
     return "; ".join(phrases[:MAX_NAMED]) or None
+
+
+def constant_origins(tracer: Tracer, spots: Sequence[Spot], condition: str) -> str | None:
+    """One origin for each constant among these sizes, and for a bound that is inside the others."""
+    dynamic = [spot for spot in spots if symbols_in(spot.computed)]
+    bounds = set(re.findall(r"(?<!% )\b\d+\b", condition)) - {"0", "1"}
+    inside = [r for spot in dynamic for r in tracer.roots(spot) if str(r.computed) in bounds]
+    # Of a square kernel's sizes, the one that counts is on the dynamic size's axis.
+    axes = {spot.position for spot in dynamic}
+    constants: dict[int, Spot] = {}
+    for spot in [*sorted(spots, key=lambda spot: spot.position not in axes), *inside]:
+        if isinstance(spot.computed, int):
+            constants.setdefault(spot.computed, spot)
+    return size_origins(tracer, list(constants.values()), settled=False)
 
 
 def _listing(items: list[str]) -> str:

@@ -25,7 +25,7 @@ def read(
     try:
         if isinstance(source, str | os.PathLike):
             path = _file(source)
-            if _is_caffe2(path):
+            if is_caffe2(path):
                 from inferlint.readers.caffe2 import read_net
 
                 return read_net(path, None if init_net is None else _file(init_net), fed)
@@ -45,7 +45,7 @@ def holds_net(path: Path) -> bool:
 
     try:
         named = "predict_net" in path.stem and suffix != ".json"
-        return named or (path.is_file() and (starts_like_onnx(path) or _is_caffe2(path)))
+        return named or (path.is_file() and (starts_like_onnx(path) or is_caffe2(path)))
     except OSError:
         return True
 
@@ -62,7 +62,7 @@ def _file(name: str | os.PathLike[str]) -> Path:
     return path
 
 
-def _is_caffe2(path: Path) -> bool:
+def is_caffe2(path: Path) -> bool:
     if path.suffix.lower() in ONNX_SUFFIXES:
         return False
     from inferlint.readers.caffe2 import is_net

@@ -48,10 +48,10 @@ def _details(found: Diagnostic) -> Iterator[str]:
             found.count > _OTHERS_NAMED + 1
         )
         yield printable(f"the same at {counted(len(found.others), 'more node')}: {named}")
+    yield from map(printable, found.notes)
     if found.witness:
         sizes = ", ".join(f"{name} = {size}" for name, size in found.witness.items())
         yield printable(f"for example, it fails at {sizes}")
-    yield from map(printable, found.notes)
     if found.help:
         yield printable(f"help: {found.help}")
 

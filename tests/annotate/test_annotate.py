@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import inferlint
 from inferlint.annotate import annotate
-from inferlint.cli import cli
+from inferlint.cli.group import cli
 from inferlint.readers.onnx.convert import read_type
 from tests.models import CAFFE2, parse, write
 

@@ -1,7 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
-from inferlint.cli import cli
+from inferlint.cli.group import cli
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from inferlint.cli import cli
+from inferlint.cli.group import cli
 from inferlint.diagnostics import CODES
 from inferlint.explain.codes import command_for, manual, page
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from inferlint.cli import cli
+from inferlint.cli.group import cli
 from tests.models import ROOT
 
 

@@ -1,7 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
-from inferlint.cli import cli
+from inferlint.cli.group import cli
 from tests.models import parse, write
 
 AUDIO = """g (float[N, 1, samples] audio, float[8, 1, 10] w0, float[6, 8, 3] w1) => (float[] y) {

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import keyword
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from inferlint.api import with_inputs
-from inferlint.config import Settings
+from inferlint.config import Settings, axes_in
 from inferlint.engine.symbols import Inputs
 from inferlint.errors import InferlintError
 from inferlint.ir.graph import Model
@@ -39,13 +37,13 @@ class Names(NamedTuple):
         )
 
     def covers(self, condition: str) -> bool:
-        return all(name in self.dims for name in _symbols(condition))
+        return all(name in self.dims for name in axes_in(condition))
 
 
 def refuse_unused(settings: Settings, models: Sequence[Names]) -> None:
     """Raise for a setting that applies to none of the models."""
     lacks, has = ("the model has no", "it has") if len(models) == 1 else ("no model has the", "")
-    symbols = [*settings.dims, *(name for text in settings.assume for name in _symbols(text))]
+    symbols = [*settings.dims, *(name for text in settings.assume for name in axes_in(text))]
     for noun, wanted, known in (
         ("input", settings.inputs, _union(model.inputs for model in models)),
         ("dynamic axis", symbols, _union(model.dims for model in models)),
@@ -62,8 +60,3 @@ def refuse_unused(settings: Settings, models: Sequence[Names]) -> None:
 
 def _union(groups: Iterable[Iterable[str]]) -> list[str]:
     return list(dict.fromkeys(name for group in groups for name in group))
-
-
-def _symbols(condition: str) -> list[str]:
-    names = re.findall(r"\b[^\W\d]\w*\b(?!\s*\()", condition)
-    return [name for name in names if not keyword.iskeyword(name)]
