@@ -21,7 +21,9 @@ def compare(first: Report, second: Report, *, interface: bool = False) -> Diff:
     changes = list(interfaces.inputs())
     # Equal nets give equal results, even if inference, in another order, words them differently.
     may_differ = bool(changes or operators.differences or operators.versions)
-    changes += interfaces.outputs(typed=may_differ)
+    # An output that a changed operator leaves unknown is not a finding of its own.
+    is_explained = bool(operators.differences) and not interface
+    changes += interfaces.outputs(typed=may_differ, lost=may_differ and not is_explained)
     if may_differ and not a.analysis.scope.failed and not b.analysis.scope.failed:
         changes += interfaces.constraints()
     notes = [*interfaces.notes(), *_errors(first, "A"), *_errors(second, "B")]

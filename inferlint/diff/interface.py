@@ -28,8 +28,8 @@ def known_pairs(a: Net, b: Net) -> list[Pair]:
         named = groups(ours, theirs, lambda v: nets[v].model.shown(v.name))
         pairs += [(xs[0], ys[0]) for xs, ys in named]
         taken = {vertex for pair in pairs for vertex in pair}
-        left = ([v for v in side if v not in taken] for side in (ours, theirs))
-        for xs, ys in groups(next(left), next(left), lambda v: outline(_type(nets[v], v))):
+        left, right = ([v for v in side if v not in taken] for side in (ours, theirs))
+        for xs, ys in groups(left, right, lambda v: outline(_type(nets[v], v))):
             if len(xs) == len(ys) and (by_position or len(xs) == 1):
                 pairs += zip(xs, ys, strict=True)
     return pairs
@@ -46,24 +46,30 @@ class Interfaces:
             if not (x and y and self.renaming.same_input(_type(self._a, x), _type(self._b, y))):
                 yield self._difference("input", x, y)
 
-    def outputs(self, *, typed: bool) -> Iterator[Difference]:
-        """Those that only one net has and, if `typed`, those whose types differ."""
+    def outputs(self, *, typed: bool, lost: bool) -> Iterator[Difference]:
+        """Those that only one net has. With `typed`, those whose inferred types differ too, and
+        with `lost`, those that only one net infers."""
         for x, y in self._aligned(self._a.outputs, self._b.outputs):
             if not (x and y):
                 yield self._difference("output", x, y)
-            elif typed:
-                first, second = _type(self._a, x), _type(self._b, y)
-                unknown = not first.inferred and not second.inferred and str(first) == str(second)
-                if not unknown and not self.renaming.same(first, second):
-                    yield self._difference("output", x, y)
+                continue
+            old, new = _type(self._a, x), _type(self._b, y)
+            if old.inferred and new.inferred:
+                differs = typed and not self.renaming.same(old, new)
+            else:
+                differs = lost and outline(old) != outline(new)
+            if differs:
+                yield self._difference("output", x, y)
 
     def constraints(self) -> Iterator[Difference]:
         """The conditions of each net that the other's do not imply."""
         a, b, renaming = self._a, self._b, self.renaming
         for part, sizes in _stricter(b, a, renaming.backward, renaming.forward):
-            yield Difference("constraint", None, part, [f"B accepts fewer sizes than A{sizes}"])
+            reason = "the input contract is tighter" + (sizes and f": A allows {sizes}")
+            yield Difference("constraint", None, part, [reason])
         for part, sizes in _stricter(a, b, renaming.forward, renaming.backward):
-            yield Difference("constraint", part, None, [f"B accepts more sizes than A{sizes}"])
+            reason = "the input contract is looser" + (sizes and f": B allows {sizes}")
+            yield Difference("constraint", part, None, [reason])
 
     def notes(self) -> Iterator[str]:
         a, b, partners = self._a, self._b, self._partners
@@ -103,7 +109,7 @@ def _type(net: Net, vertex: Vertex) -> Value:
 def _stricter(
     net: Net, other: Net, shared: Mapping[str, Dim], into_net: Mapping[str, Dim]
 ) -> Iterator[tuple[Part, str]]:
-    """The conditions of `net` on the `shared` symbols that rule out sizes at which `other` runs."""
+    """The conditions of `net` on the `shared` symbols that rule out sizes which `other` allows."""
     theirs = (clause.condition for clause in contract(other.analysis))
     renamed = (
         substitute(c, into_net) for c in theirs if all(s.name in into_net for s in c.symbols)
@@ -115,4 +121,4 @@ def _stricter(
             if may_hold(facts, broken):
                 sizes = ", ".join(f"{k} = {v}" for k, v in (example(facts, broken) or {}).items())
                 part = Part(str(condition), "", within=[requirement.site.node.label])
-                yield part, sizes and f": only one of them runs at {sizes}"
+                yield part, sizes

@@ -155,11 +155,11 @@ class _Search:
     ) -> None:
         """In case one net has a vertex here that the other lacks, or has it in another slot."""
         if xs and ys and {*map(self._whole.get, xs)} != {*map(self._whole.get, ys)}:
-            wider = (
-                dict.fromkeys([*side, *self._free(e.vertex for v in side for e in edges(v))])
+            xs, ys = (
+                [*dict.fromkeys([*side, *self._free(e.vertex for v in side for e in edges(v))])]
                 for side in (xs, ys)
             )
-            self._propose(list(next(wider)), list(next(wider)), _PAST_A_GAP)
+            self._propose(xs, ys, _PAST_A_GAP)
 
     def _propose(self, xs: list[Vertex], ys: list[Vertex], votes: int) -> None:
         """Two vertices stand by their likeness only if each is clearly the other's best."""
@@ -175,8 +175,9 @@ class _Search:
     def _propose_many(self, xs: list[Vertex], ys: list[Vertex], votes: int) -> None:
         for view in (self._whole, *self._near[-1]):
             for ours, theirs in groups(xs, ys, view.__getitem__):
-                for x, y in zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ():
-                    self._offer(x, y, votes, self._likeness(x, y), is_clear=len(ours) == 1)
+                is_clear = len(ours) == len(theirs) == 1
+                for x, y in zip(ours, theirs, strict=False):
+                    self._offer(x, y, votes, self._likeness(x, y), is_clear=is_clear)
 
     def _likeness(self, x: Vertex, y: Vertex) -> int:
         return sum([view[x] == view[y] for view in self._views]) if x.type == y.type else -1

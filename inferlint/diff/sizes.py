@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
+from inferlint.checks.contract import contract
 from inferlint.dims import Dim, Expr, Kind, equal, substitute, symbol, symbols_of
+from inferlint.dims.search import given_all
 from inferlint.engine.analysis import Analysis
 from inferlint.ir.values import OptionalOf, SequenceOf, Tensor, Value
 
@@ -42,7 +44,8 @@ class Renaming:
                     self.forward[str(p)], self.backward[str(q)] = q, p
         own = enumerate(b.inputs.symbols, len(a.inputs.symbols))
         self._symbols = {s.name: symbol(f"{s.name}'", order=n) for n, s in own} | self.backward
-        self._facts = a.scope.facts
+        needed = (self.in_a(clause.condition) for clause in contract(b))
+        self._facts = given_all(a.scope.facts, needed) or a.scope.facts
         self._answers: dict[tuple[Value, Value], bool] = {}
 
     def in_a(self, term: Any) -> Any:
@@ -53,7 +56,7 @@ class Renaming:
         return _form(x) == _form(y) and all(p == self.in_a(q) for p, q in _dim_pairs(x, y))
 
     def same(self, x: Value, y: Value) -> bool:
-        """Whether a type of A and one of B are known to be the same wherever A runs."""
+        """Whether a type of A and one of B are known to be the same wherever both run."""
         if (x, y) not in self._answers:
             alike = x.inferred and y.inferred and _form(x) == _form(y)
             self._answers[x, y] = alike and all(self._same_dim(*pair) for pair in _dim_pairs(x, y))

@@ -189,6 +189,20 @@ def test_interface_alone_passes_over_operators():
     assert result.counts is None
 
 
+def test_a_fault_does_not_cascade_into_the_interface():
+    a, b = (net(f"y = Flatten <axis = {axis}> (x)") for axis in (1, 9))
+    result = diff(a, b)
+    assert (len(result.interface), len(result.operators)) == (0, 1)
+    assert result.notes[0].startswith("B has an error at Flatten#0")
+    assert [found.b.type for found in diff(a, b, interface=True).interface] == ["unknown"]
+
+
+def test_an_output_is_compared_where_both_nets_run():
+    in_fours = net("z = Reshape (x, s) y = Relu (x)", "float[n] x", "int64[2] s = {-1, 4}")
+    result = diff(net("y = Relu (x)", "float[n] x"), in_fours, interface=True)
+    assert {found.subject for found in result.interface} == {"constraint"}
+
+
 def test_contract():
     extra = """limit = Constant <value = int64[1] {128}> ()
         few = Slice (table, start, limit)
@@ -201,7 +215,7 @@ def test_contract():
     )
     [tighter] = diff(wide, narrow, interface=True).interface
     assert (tighter.change, tighter.b.name) == ("added", "n <= 128")
-    assert tighter.reasons == ["B accepts fewer sizes than A: only one of them runs at n = 129"]
+    assert tighter.reasons == ["the input contract is tighter: A allows n = 129"]
     [looser] = diff(narrow, wide, interface=True).interface
     assert (looser.change, looser.a.name) == ("removed", "n <= 128")
     assert diff(wide, narrow, assume=["seq <= 100", "n <= 100"], interface=True).same

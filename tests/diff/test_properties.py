@@ -122,6 +122,15 @@ def test_an_edit_is_found_beside_layers_that_were_added(seed):
     assert counts.matched >= diff(short, short).counts.matched - 1
 
 
+def test_one_more_of_many_equal_branches_is_all_that_is_added():
+    def fan(count):
+        op = Builder()
+        ends = [op("Tanh", op("Relu", "x")) for _ in range(count)]
+        return op.model(ends[0])
+
+    assert diff(fan(20), disguised(fan(21), random.Random(0))).counts == (40, 2, 0)
+
+
 def test_one_more_layer_is_all_that_is_added():
     short, long = transformer(3), transformer(4)
     result = diff(short, disguised(long, random.Random(0)))
