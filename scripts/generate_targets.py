@@ -28,6 +28,8 @@ from inferlint.targets import FORMAT, SHIPPED, STANDARD_DOMAIN
 
 Types = dict[str, set[str]]
 
+OWN_FUNCTIONS = {("com.microsoft", name) for name in ("FastGelu", "Gelu", "QuickGelu")}
+
 
 def toml(value: Any) -> str:
     if isinstance(value, dict):
@@ -89,14 +91,29 @@ def onnxruntime_cpu() -> str:
     return document(f"onnxruntime {onnxruntime.__version__}", settings, kernels)
 
 
-def newest_opset(domain: str, opset: int) -> int:
-    """The newest opset, from this one down, that onnxruntime loads a model of."""
-    text = f'<ir_version: 8, opset_import: ["{domain}": {opset}]> g (float x) => (float x) {{}}'
+def loads(domain: str, opset: int, graph: str) -> bool:
+    imports = ", ".join(f'"{name}": {version}' for name, version in {"": 21, domain: opset}.items())
+    text = f"<ir_version: 8, opset_import: [{imports}]> {graph}"
     try:
         onnxruntime.InferenceSession(onnx.parser.parse_model(text).SerializeToString())
-    except registry.Fail:
-        return newest_opset(domain, opset - 1)
-    return opset
+    except (registry.Fail, registry.NotImplemented):
+        return False
+    return True
+
+
+def newest_opset(domain: str, opset: int) -> int:
+    """The newest opset, from this one down, that onnxruntime loads a model of."""
+    empty = "g (float x) => (float x) {}"
+    return next(older for older in range(opset, 0, -1) if loads(domain, older, empty))
+
+
+def expanded(domain: str, name: str) -> list[Types]:
+    """The types that load through a function body of onnxruntime's own, which it does not list."""
+    if (domain, name) not in OWN_FUNCTIONS:
+        return []
+    graph = "g ({0}[2] x) => ({0}[2] y) {{ y = {1}.{2} (x) }}"
+    wide = (t for t in ("double", "bfloat16") if loads(domain, 1, graph.format(t, domain, name)))
+    return [{"T": {*map(type_name, wide)}}]
 
 
 def entries(domain: str, name: str, definitions: list[Any], newest: int) -> Iterator[Any]:
@@ -107,7 +124,7 @@ def entries(domain: str, name: str, definitions: list[Any], newest: int) -> Iter
         if signature is None:
             return []
         found = [types_of(d, signature) for d in definitions if serves(d, signature.since)]
-        return [narrower(types, signature) for types in merged(found)]
+        return [narrower(types, signature) for types in merged(found + expanded(domain, name))]
 
     for kernels, run in groupby(range(1, newest + 1), kernels_at):
         opsets = list(run)

@@ -56,7 +56,7 @@ def _target(table: dict[str, Any], name: str) -> Target:
     if at("format", _number, version) != FORMAT:
         raise InferlintError(f"it has format {version}, and this inferlint reads format {FORMAT}")
     readers: dict[str, Reader] = {
-        "name": string,
+        "name": lambda given: string(given) or name,
         "unlisted": _support,
         "max-opsets": table_of(_domain, _number),
         "casts": table_of(_type, _type),

@@ -117,7 +117,7 @@ def _choices(limits: Sequence[Any]) -> str:
     for span in sorted(limits, key=lambda span: span.least):
         if spans and spans[-1].has(max(span.least - 1, spans[-1].least)):
             last = spans.pop()
-            ends = last.most, span.most
-            span = Span(last.least, None if None in ends else max(ends))
+            most = None if last.most is None or span.most is None else max(last.most, span.most)
+            span = Span(last.least, most)
         spans.append(span)
     return one_of(spans)
