@@ -148,6 +148,10 @@ def _zero(dim: Expr) -> Condition:
         return False
     if scale != 1:
         return equal(polynomial((m, c // scale) for m, c in dim.terms), 0)
+    if factored := _factored(dim + 1):  # A product is 1.
+        return equal(factored[0], 1) & equal(factored[1], 1)
+    if (factored := _factored(dim)) and nonnegative(factored[0] - 1):
+        return equal(factored[1], 0)
     above, below = at_least_zero(dim), at_least_zero(-dim)
     if above is False or below is False:
         return False

@@ -118,11 +118,11 @@ def _search(condition: Any, symbol: Symbol, span: Span, budget: Iterator[int]) -
     condition = substitute(condition, {symbol.name: symbol.narrowed(span.lo, span.hi)})
     if isinstance(condition, bool):
         yield from [span] * condition
-    elif (trend := _trend(condition)) and (period := lcm(trend[1], span.period)) <= MAX_PERIOD:
+    elif (growth := trend(condition)) and (period := lcm(growth[1], span.period)) <= MAX_PERIOD:
         tried = filter(span.fits, range(span.lo, span.hi + 1)[:period])
         good = frozenset(n % period for n in tried if substitute(condition, {symbol.name: n}))
         yield from filter(None, [Span(0, 0, period, good).clipped(span.lo, span.hi)])
-    elif trend or next(budget, None) is None:
+    elif growth or next(budget, None) is None:
         raise UndecidedError
     else:
         middle = _middle(span.lo, span.hi)
@@ -148,11 +148,11 @@ def _middle(lo: int, hi: int) -> int:
     return max(lo, min(hi - 1, isqrt(max(lo, 1) * hi)))
 
 
-def _trend(term: Any) -> tuple[Fraction, int] | None:
+def trend(term: Any) -> tuple[Fraction, int] | None:
     """`(slope, period)` such that adding `period` to the symbol adds `slope * period` to `term`."""
     if isinstance(term, int | Symbol):
         return Fraction(isinstance(term, Symbol)), 1
-    trends = [trend for arg in term.args if (trend := _trend(arg))]
+    trends = [growth for arg in term.args if (growth := trend(arg))]
     if len(trends) < len(term.args):
         return None
     slopes, period = [slope for slope, _ in trends], lcm(*(period for _, period in trends))

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, TypeVar
 
-from inferlint.dims.atoms import has_broadcast, merge_halves, nonnegative, summands
+from inferlint.dims.atoms import (
+    Broadcast,
+    FloorDiv,
+    has_broadcast,
+    merge_halves,
+    nonnegative,
+    summands,
+)
 from inferlint.dims.conditions import (
     AllOf,
     AnyOf,
@@ -15,6 +22,7 @@ from inferlint.dims.conditions import (
     Predicate,
     Select,
     Zero,
+    equal,
     negate,
 )
 from inferlint.dims.domain import Domain, Span, common_step, membership, solve
@@ -28,8 +36,10 @@ from inferlint.dims.polynomial import (
     memoized,
     signed_parts,
     size_of,
+    split,
     symbols_of,
 )
+from inferlint.dims.restate import restated
 
 T = TypeVar("T")
 
@@ -111,6 +121,7 @@ class Facts:
             return self._size(term.original) // term.step
         result = term.rebuild(*map(self.simplify, term.args))
         if isinstance(term, Predicate):
+            result = restated(result) if isinstance(result, Predicate) else result
             return self._lookup(result) if isinstance(result, Predicate) else result
         if isinstance(term, Atom) and isinstance(result, Expr):
             if result is not term.dim:
@@ -147,7 +158,17 @@ class Facts:
             for condition, value in atom.cases():
                 if self.decide(condition):
                     return value
+        if isinstance(atom, Broadcast) and len(atom.symbols) == 1:
+            return next((o for o in atom.options if self._always(equal(atom.dim, o))), atom.dim)
         return atom.dim
+
+    def _always(self, condition: Condition) -> bool:
+        """Whether a condition on one symbol holds throughout its domain."""
+        if isinstance(condition, bool):
+            return condition
+        symbol, *others = condition.symbols
+        domain = self.domain(symbol)
+        return not others and solve(condition, symbol.original, domain) == domain
 
     def _open_on(self, symbols: Iterable[Symbol]) -> list[Predicate]:
         return [fact for symbol in symbols for fact in self._open.get(symbol.original, ())]
@@ -221,13 +242,21 @@ def _common_form(atom: Select) -> Dim | None:
         return None
     if then is None or otherwise is None:
         return b if then is None else a  # type: ignore[no-any-return]
-    for form in (then.simplify(a), otherwise.simplify(b), a, b):
+    for form in (then.simplify(a), otherwise.simplify(b), a, b, *_nudged(a), *_nudged(b)):
         form = Facts().simplify(form)
-        if then.simplify(form) == then.simplify(a) and otherwise.simplify(
-            form
-        ) == otherwise.simplify(b):
-            return form  # type: ignore[no-any-return]
+        if then.decide(equal(form, a)) and otherwise.decide(equal(form, b)):
+            return form
     return None
+
+
+def _nudged(dim: Dim) -> Iterator[Dim]:
+    """`dim` with a division that steps up one size sooner or later, as rounding up does."""
+    if isinstance(dim, int):
+        return
+    for atom in dim.args:
+        if isinstance(atom, FloorDiv):
+            (top, bottom), (factor, rest) = atom.args, split(dim, atom)
+            yield from (factor * ((top + step) // bottom) + rest for step in (1, -1))
 
 
 def _seniority(symbol: Symbol) -> tuple[tuple[int, int], str]:

@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from inferlint.dims import Condition, Dim, Kind, maximum, negate, select, substitute, symbols_of
+from inferlint.dims import (
+    Condition,
+    Dim,
+    Kind,
+    bounds,
+    maximum,
+    negate,
+    select,
+    substitute,
+    symbols_of,
+)
 from inferlint.dims.conditions import AtLeastZero
 from inferlint.dims.polynomial import split
 from inferlint.engine.join import Join, either
@@ -175,17 +185,22 @@ class Loop:
     def _is_local(self, term: object) -> bool:
         return any(s.kind != Kind.INPUT and s.order > self._mark for s in symbols_of(term))
 
-    def _fresh(self, like: Dim) -> Dim:
-        return self._walk.fresh(Kind.DATA if is_inferred(like) else Kind.UNKNOWN)
+    def _fresh(self, like: Dim, least: int = 0) -> Dim:
+        return self._walk.fresh(Kind.DATA if is_inferred(like) else Kind.UNKNOWN, least)
 
     def _kept(self, old: Element, new: Element) -> Element:
         same = self._facts.simplify(old) == self._facts.simplify(new)
         return old if same and not self._is_local(old) else None
 
     def _widened(self, old: Dim, new: Dim) -> Dim:
-        if old in self._moving or self._kept(old, new) is not None:
+        """A carried size that changes gets a symbol, at least 1 for as long as that holds."""
+        if self._kept(old, new) is not None:
             return old
-        return self._new_size(old)
+        filled = bounds(old)[0] >= 1 or (old not in self._moving and self._facts.decide(old >= 1))
+        least = int(bool(filled and self._facts.decide(new >= 1)))
+        if old in self._moving and least == bounds(old)[0]:
+            return old
+        return self._new_size(old, least)
 
     def _widened_counter(self, old: Element, new: Element) -> Element:
         """A carried integer that changes gets a symbol, at least 0 for as long as that holds."""
@@ -206,8 +221,8 @@ class Loop:
         item = value.item.map(lambda d: VARIES if self._is_local(d) else d, lambda _: None)
         return SequenceOf(item, value.length, value.items)
 
-    def _new_size(self, like: Dim) -> Dim:
-        size = self._fresh(like)
+    def _new_size(self, like: Dim, least: int = 0) -> Dim:
+        size = self._fresh(like, least)
         self._moving.add(size)
         return size
 

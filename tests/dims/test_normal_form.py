@@ -39,6 +39,7 @@ def halved(size, times):
         (broadcast(n, 2 * m), "2 * m"),
         (Facts().simplify(h // 4 - (h + 4) // 8), "h // 8"),
         (Facts().simplify(select(n >= 1, maximum(n - 1, 0) + 1, 0)), "n"),
+        (Facts().simplify(select(equal(h % 8, 0), h, h + 8 - h % 8)), "8 * ((h + 7) // 8)"),
         (as_ratio(h).times(as_ratio(to_float32(0.7))).floor(), "(7 * h) // 10"),
     ],
 )
@@ -77,3 +78,12 @@ def test_a_long_chain_of_equations_does_not_recurse():
     for smaller, larger in reversed(list(pairwise(sizes))):
         facts = facts.given(equal(larger, smaller))
     assert facts.simplify(sizes[-1]) is sizes[0]
+
+
+def test_a_product_of_1_has_factors_of_1():
+    assert equal(n * m, 1) is equal(n, 1) & equal(m, 1)
+
+
+def test_a_size_that_is_the_other_or_1_does_not_show_in_a_broadcast():
+    other = select(n <= 8, n, 1)
+    assert Facts().simplify(broadcast(n, other)) is n

@@ -35,6 +35,13 @@ VALID = {
             d = Identity (c) w = Concat <axis = 0> (v, x) }}> }}""",
         ("n * n + n", 2),
     ),
+    "a carried value grows by its last row": (
+        f"""g (float[n,2] x) => (float[] y) <bool yes = {{1}}, float[1,2] first = {{1, 2}},
+            int64[1] back = {{-1}}, int64[1] end = {{2000000000}}> {{ {LENGTH}
+            y = Loop (n, yes, first) <body = b (int64 i, bool c, float[] v) => (bool d, float[] w) {{
+            d = Identity (c) row = Slice (v, back, end) w = Concat <axis = 0> (v, row) }}> }}""",
+        ("n + 1", 2),
+    ),
     "a while loop counts": (
         f"""g (float[n,2] x) => (float[] y) <int64 zero = {{0}}, int64 two = {{2}},
             bool yes = {{1}}> {{

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from inferlint.rules import Context, Tensor, as_ratio, is_float, rule, unequal
+from inferlint.rules import Context, Element, Expr, Ratio, Tensor, as_ratio, is_float, rule, unequal
 from inferlint_rules.families import arithmetic
 from inferlint_rules.families.arithmetic import Fold
 from inferlint_rules.families.broadcast import (
@@ -18,6 +18,8 @@ from inferlint_rules.families.broadcast import (
 )
 from inferlint_rules.families.elements import is_small, repeated, span_of
 from inferlint_rules.families.identical import identical_to_input
+
+_FRACTIONS = 2**24  # As many as a float32 tells apart.
 
 identical_to_input("Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "Cos", "Cosh", "Sin", "Sinh")
 identical_to_input("Tan", "Tanh", "Erf", "Exp", "Expm1", "Log", "Log1p", "BitwiseNot", "Shrink")
@@ -34,7 +36,6 @@ elementwise_unary("Reciprocal", fold=arithmetic.reciprocal)
 elementwise_unary("Relu", fold=arithmetic.rectified)
 elementwise_unary("Round", fold=arithmetic.nearest)
 elementwise_unary("Sign", fold=arithmetic.sign)
-elementwise_unary("Sqrt", fold=arithmetic.square_root)
 
 elementwise_broadcast("BitwiseAnd", "BitwiseOr", "BitwiseXor", "Mean")
 elementwise_broadcast("Max", fold=arithmetic.greatest)
@@ -70,37 +71,65 @@ binary("Less", arithmetic.less, "bool")
 binary("Greater", arithmetic.greater, "bool")
 
 
-@rule("Add", "Sub", since=7)
-def shift(c: Context, a: Tensor, b: Tensor) -> Tensor:
-    """Indices that are moved by an offset keep their span."""
-    adds = c.op_type == "Add"
-    result = elementwise(c, (a, b), arithmetic.add if adds else arithmetic.subtract)
-    if result.elements is None and result.dtype in ("int32", "int64") and 1 in (a.size, b.size):
-        x, y = span_of(a), span_of(b)
-        if x and y:
-            span = (x[0] + y[0], x[1] + y[1]) if adds else (x[0] - y[1], x[1] - y[0])
-            return Tensor(result.dtype, result.shape, span=span)
-    return result
+@rule("Add", "Sub", "Mul", since=7)
+def index_arithmetic(c: Context, a: Tensor, b: Tensor) -> Tensor:
+    """Indices keep a span where each element of one operand meets each of the other."""
+    folds = {"Add": arithmetic.add, "Sub": arithmetic.subtract, "Mul": arithmetic.multiply}
+    result = elementwise(c, (a, b), folds[c.op_type])
+    if result.elements is not None or result.dtype not in ("int32", "int64"):
+        return result
+    x, y = span_of(a), span_of(b)
+    crossed = all(1 in sizes for sizes in zip(a.shape[::-1], b.shape[::-1], strict=False))
+    if not (x and y and (crossed or x[0] == x[1] or y[0] == y[1])):
+        return result
+    if c.op_type == "Mul" and not c.decide((x[0] >= 0) & (y[0] >= 0)):
+        return result
+    ends = zip(x, y[::-1] if c.op_type == "Sub" else y, strict=True)
+    least, most = (arithmetic.evaluate(folds[c.op_type], result.dtype, *end) for end in ends)
+    return Tensor(result.dtype, result.shape, span=None if None in (least, most) else (least, most))
+
+
+@rule("Sqrt")
+def sqrt(c: Context, x: Tensor) -> Tensor:
+    if not (x.ranked and is_small(x.shape) and x.elements):
+        return x.blank()
+    return Tensor(x.dtype, x.shape, [_root(c, x.dtype, element) for element in x.elements])
+
+
+@rule("Pow", since=7)
+def power(c: Context, a: Tensor, b: Tensor) -> Tensor:
+    if b.size == 1 and b.elements == (0.5,) and is_float(a.dtype):
+        return sqrt(c, a.reshaped(broadcast_shapes(c, a.shape, b.shape)))
+    return elementwise(c, (a, b), arithmetic.power)
+
+
+def _root(c: Context, dtype: str, square: Element) -> Element:
+    """No dim can spell the root of a size, so its whole part and its fraction each get a symbol."""
+    if not isinstance(square, Expr) or not c.decide(square >= 0):
+        return arithmetic.evaluate(arithmetic.square_root, dtype, square)
+    whole = c.data_dependent(least=1 if c.decide(square >= 1) else 0)
+    return Ratio(whole * _FRACTIONS + c.counter(_FRACTIONS - 1), _FRACTIONS)
 
 
 @rule("Div", since=7)
 def div(c: Context, a: Tensor, b: Tensor) -> Tensor:
-    _note_divisors(c, b)
-    return elementwise(c, (a, b), arithmetic.divide)
+    return _divided(c, a, b, arithmetic.divide)
 
 
 @rule("Mod")
 def mod(c: Context, a: Tensor, b: Tensor, *, fmod: int = 0) -> Tensor:
     c.require_choice(fmod, (1,) if is_float(a.dtype) and c.opset < 28 else (0, 1), "fmod")
-    _note_divisors(c, b)
-    return elementwise(c, (a, b), arithmetic.remainder if fmod else arithmetic.modulo)
+    return _divided(c, a, b, arithmetic.remainder if fmod else arithmetic.modulo)
 
 
-def _note_divisors(c: Context, b: Tensor) -> None:
-    """Folding cancels a symbolic divisor, which is right only if that is not 0."""
+def _divided(c: Context, a: Tensor, b: Tensor, fold: Fold) -> Tensor:
+    """Integers cannot be divided by 0. Floats can, but folding cancels a symbolic divisor."""
     for divisor in (b.elements or ()) if is_small(b.shape) else ():
-        if divisor is not None and not isinstance(divisor, int | float):
+        if isinstance(divisor, Expr) and not is_float(b.dtype) and c.decide(a.size >= 1):
+            c.require(unequal(divisor, 0), f"its divisor, {divisor}, not to be 0")
+        elif isinstance(divisor, Expr | Ratio):
             c.assume(unequal(as_ratio(divisor).top, 0))
+    return elementwise(c, (a, b), fold)
 
 
 @rule("BitShift")

@@ -103,11 +103,12 @@ def _scale(c: Context, size: Dim, scale: Number) -> Dim:
 def _sized(c: Context, old: Sequence[Dim], sizes: Tensor, *, stretch: bool) -> Sequence[Dim]:
     new = c.elements(sizes.reshaped(c.require_shape(sizes, (len(old),), "sizes")))
     for before, after in zip(old, new, strict=True):
-        least = 1 if stretch and c.decide(before >= 1) else 0
-        c.require(after >= least, f"sizes of {least} or more, not {after}", sizes=(after,))
-        if c.decide(after >= 1):
-            need = f"elements on an axis that it resizes to {after}"
-            c.require(before >= 1, need, sizes=(before,))
+        c.require(after >= 0, f"sizes of 0 or more, not {after}", sizes=(after,))
+        need = f"elements on an axis that it resizes to {after}"
+        c.require((before >= 1) | (after <= 0), need, sizes=(before,))
+        if stretch:
+            need = f"sizes of 1 or more, not {after}"
+            c.require((after >= 1) | (before <= 0), need, sizes=(after,))
     return new
 
 

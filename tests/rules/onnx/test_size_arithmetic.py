@@ -1,0 +1,57 @@
+"""Sizes and indices that a model computes as it runs, against onnxruntime."""
+
+from itertools import product
+
+import pytest
+
+from inferlint import analyze
+from tests.runtime import contradictions, evaluate, parse, run
+
+CONSTANTS = "int64 zero = {0}, int64 one = {1}, int64[1] first = {0}, int64[1] last = {-1}"
+GRID = """sb = Shape <end = 1> (mask) st = Shape <start = 1> (mask) sn = Shape (x)
+    b = Squeeze (sb) n = Squeeze (sn) r = Range (zero, b, one) rows = Unsqueeze (r, last)
+    columns = Range (zero, n, one)"""
+CASES = {
+    "flat indices into a mask": (
+        f"""g (float[b,t] mask, float[n] x) => (float[] y) <{CONSTANTS}> {{ {GRID}
+        starts = Mul (rows, st) at = Add (starts, columns)
+        flat = Reshape (mask, last) y = Gather (flat, at) }}""",
+        ("b", "n"),
+    ),
+    "a roll by a remainder": (
+        f"""g (float[n] x) => (float[] y) <{CONSTANTS}, int64[1] shift = {{-3}}> {{
+        n = Shape (x) cut = Mod (shift, n) head = Slice (x, first, cut) tail = Slice (x, cut, n)
+        y = Concat <axis = 0> (tail, head) }}""",
+        ("n",),
+    ),
+    "a resize to nothing": (
+        """g (float[n] x) => (float[] y) <int64[1] three = {3}> {
+        n = Shape (x) third = Div (n, three) y = Resize (x, "", "", third) }""",
+        ("n // 3",),
+    ),
+}
+
+
+@pytest.mark.parametrize(("text", "shape"), CASES.values(), ids=CASES)
+def test_the_contract_admits_just_the_sizes_that_run(text, shape):
+    model = parse(text)
+    report = analyze(model)
+    assert report.values["y"].shape == shape
+    names = sorted({dim for info in report.inputs.values() for dim in info.shape})
+    for values in product((1, 2, 4), repeat=len(names)):
+        sizes = dict(zip(names, values, strict=True))
+        if all(evaluate(c.expr, sizes) for c in report.constraints):
+            assert list(contradictions(report, sizes, run(model, report, sizes))) == []
+        else:
+            with pytest.raises(Exception, match="Non-zero status"):
+                run(model, report, sizes)
+
+
+@pytest.mark.parametrize("root", ["Sqrt (real)", "Pow (real, half)"])
+def test_the_root_of_a_size_is_named(root):
+    model = parse(f"""g (float[n] x) => (float[] y) <float half = {{0.5}}> {{
+        n = Shape (x) real = Cast <to = 1> (n) root = {root} side = Cast <to = 7> (root)
+        grid = Concat <axis = 0> (side, side) y = Reshape (x, grid) }}""")
+    report = analyze(model)
+    assert report.values["y"].shape == ("u1", "u1")
+    assert list(contradictions(report, {"n": 9}, run(model, report, {"n": 9}))) == []
