@@ -38,7 +38,8 @@ VALID = {
     "a carried value grows by its last row": (
         f"""g (float[n,2] x) => (float[] y) <bool yes = {{1}}, float[1,2] first = {{1, 2}},
             int64[1] back = {{-1}}, int64[1] end = {{2000000000}}> {{ {LENGTH}
-            y = Loop (n, yes, first) <body = b (int64 i, bool c, float[] v) => (bool d, float[] w) {{
+            y = Loop (n, yes, first) <
+            body = b (int64 i, bool c, float[] v) => (bool d, float[] w) {{
             d = Identity (c) row = Slice (v, back, end) w = Concat <axis = 0> (v, row) }}> }}""",
         ("n + 1", 2),
     ),
