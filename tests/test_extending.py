@@ -117,5 +117,5 @@ def test_a_rule_that_raises_is_named(shell, tmp_path):
     (tmp_path / "broken.py").write_text(broken)
     done = shell("inferlint check model.onnxtxt --rules broken.py")
     assert done.returncode == 1
-    assert re.search(r"rule-crashed.*broken.*gate.*com\.example\.Gate.*IndexError", done.stdout)
+    assert re.search(r"rule-crashed.*gate.*broken.*com\.example\.Gate.*IndexError", done.stdout)
     assert done.stdout.count("error[") == 1

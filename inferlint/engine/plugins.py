@@ -38,5 +38,5 @@ def load_file(path: Path) -> None:
 def _run(load: Callable[[], object], source: str) -> None:
     try:
         load()
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InferlintError(f"{source}: its rules did not load: {error!r}") from error

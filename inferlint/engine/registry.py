@@ -26,6 +26,9 @@ def rule(*op_types: str, since: int = 1, domain: str = "") -> Callable[[R], R]:
 
     The latest rule for an operator and version wins, and built-in rules are always the earliest.
     """
+    if not op_types or not all(isinstance(op_type, str) for op_type in op_types):
+        raise TypeError('rule needs the names of operators, as in @rule("Relu")')
+    domain = "" if domain == "ai.onnx" else domain
 
     def register(function: R) -> R:
         for op_type in op_types:

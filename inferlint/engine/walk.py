@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from inferlint.dims import (
     Condition,
     Dim,
+    Expr,
     Facts,
     Kind,
     UndecidedError,
@@ -23,7 +25,7 @@ from inferlint.engine.structure import Structure, examine
 from inferlint.engine.symbols import Fresh, Inputs
 from inferlint.errors import InferlintError
 from inferlint.ir.graph import Function, Graph, Model, Operator, Reference
-from inferlint.ir.values import UNKNOWN, Value
+from inferlint.ir.values import UNKNOWN, Tensor, Value
 from inferlint.signatures import Signature
 
 
@@ -168,8 +170,10 @@ class Walk:
         try:
             result = plan.call(Context(self, site, operator, inputs), inputs)
             outputs = [result] if isinstance(result, Value) else list(result)
-            if not all(isinstance(value, Value) for value in outputs):
-                raise TypeError(f"it returned {result!r}, not a value for each output")
+            if not all(map(_is_valid, outputs)):
+                raise TypeError(
+                    "a rule must give a value for each output, with int or symbolic dims"
+                )
         except (RuleError, UndecidedError, InferlintError):
             raise
         except Exception as error:
@@ -271,7 +275,14 @@ def resolve(operator: Operator, caller: Operator | None) -> Operator:
     return Operator(*call, attributes, kinds, operator.overload)
 
 
+def _is_valid(value: object) -> bool:
+    if isinstance(value, Tensor) and value.ranked:
+        return isinstance(value.dtype, str) and all(type(d) in (int, Expr) for d in value.shape)
+    return isinstance(value, Value)
+
+
 def _crash(operator: Operator, error: Exception) -> RuleError:
     rule: Any = find_rule(operator.domain, operator.type, operator.version or 1)
-    name = f"{rule.__module__}.{rule.__name__}"
+    code = getattr(rule, "__wrapped__", rule).__code__
+    name = f"{code.co_name} ({Path(code.co_filename).name}:{code.co_firstlineno})"
     return RuleError("rule-crashed", f"{name}, the rule for {operator}, raised {error!r}")
