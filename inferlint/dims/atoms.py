@@ -7,7 +7,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, permutations
 from math import gcd
 from typing import TYPE_CHECKING, Any
 
@@ -100,6 +100,8 @@ class Broadcast(Choice):
             yield equal(size, 1), others(size)
         for a, b in combinations(sorted(self.args, key=lambda arg: arg.size), 2):
             yield equal(a, b), others(b)
+        for a, b in permutations(self.args, 2):
+            yield equal(a, b) | equal(b, 1), others(b)
 
 
 def floor_div(a: Dim, b: Dim) -> Dim:

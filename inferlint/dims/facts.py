@@ -33,6 +33,7 @@ from inferlint.dims.polynomial import (
     Kind,
     Symbol,
     Term,
+    divide,
     memoized,
     signed_parts,
     size_of,
@@ -127,7 +128,15 @@ class Facts:
             if result is not term.dim:
                 return result.rebuild(*map(self._settle, result.args))
             return self._settle(term)
-        return merge_halves(result) if isinstance(result, Expr) else result
+        return self._reduced(merge_halves(result)) if isinstance(result, Expr) else result
+
+    def _reduced(self, dim: Dim) -> Dim:
+        """A dim with a number in place of each product that is known to be one."""
+        if isinstance(dim, Expr) and len(dim.terms[0][0]) > 1:
+            for fact in self._open_on(dim.symbols):
+                if isinstance(fact, Zero) and _fixes_a_product(fact.args[0]):
+                    dim = divide(dim, fact.args[0])[1]
+        return dim
 
     def _size(self, symbol: Symbol) -> Dim:
         if symbol in self._aliases:
@@ -265,6 +274,10 @@ def _seniority(symbol: Symbol) -> tuple[tuple[int, int], str]:
 
 def _has_cases(fact: Predicate) -> bool:
     return isinstance(fact, AnyOf) or not all(isinstance(a, Symbol) for a in fact.args[0].args)
+
+
+def _fixes_a_product(zero: Expr) -> bool:
+    return len(zero.terms) == 2 and len(zero.terms[0][0]) > 1 and not zero.terms[1][0]
 
 
 def _youngest(term: object) -> tuple[int, int]:

@@ -1,12 +1,21 @@
-"""Conditions on several symbols that come down to conditions on one quantity at a time."""
+"""Plainer forms of conditions on several symbols."""
 
 from __future__ import annotations
 
 from fractions import Fraction
 from math import prod
 
-from inferlint.dims.atoms import Min, nonnegative
-from inferlint.dims.conditions import Condition, Predicate, Select, Zero, all_of, equal
+from inferlint.dims.atoms import Broadcast, Min, nonnegative, summands
+from inferlint.dims.conditions import (
+    Condition,
+    NonZero,
+    Predicate,
+    Select,
+    Zero,
+    all_of,
+    at_least_zero,
+    equal,
+)
 from inferlint.dims.domain import Span, membership, solve, trend
 from inferlint.dims.polynomial import (
     Atom,
@@ -31,8 +40,20 @@ def restated(condition: Predicate) -> Condition:
     """A plainer condition that holds at just the same sizes, or the same one."""
     if len(condition.symbols) < 2:
         return condition
-    plainer = _factor_by_factor(condition) if isinstance(condition, Zero) else condition
-    return _on_one_sum(condition) if plainer is condition else plainer
+    if isinstance(condition, NonZero) and nonnegative(condition.args[0]):
+        return at_least_zero(condition.args[0] - 1)
+    for form in (_without_broadcast, _factor_by_factor) if isinstance(condition, Zero) else ():
+        if (plainer := form(condition)) is not condition:
+            return plainer
+    return _on_one_sum(condition)
+
+
+def _without_broadcast(equation: Predicate) -> Condition:
+    """Sizes broadcast to one of them, or to 1, when each is that size or 1."""
+    for atom, sign, rest in summands(equation.args[0], Broadcast):
+        if (size := -sign * rest) in (1, *atom.args):
+            return all_of(equal(other, size) | equal(other, 1) for other in atom.args)
+    return equation
 
 
 def _on_one_sum(condition: Predicate) -> Condition:
@@ -60,7 +81,7 @@ def _has_cases(term: object) -> bool:
     )
 
 
-def _factor_by_factor(equation: Zero) -> Condition:
+def _factor_by_factor(equation: Predicate) -> Condition:
     """Two positive products, one nowhere below the other, are equal only if their factors are.
 
     So an image has as many pixels as its padded copy only if neither side was padded.

@@ -87,3 +87,9 @@ def test_a_product_of_1_has_factors_of_1():
 def test_a_size_that_is_the_other_or_1_does_not_show_in_a_broadcast():
     other = select(n <= 8, n, 1)
     assert Facts().simplify(broadcast(n, other)) is n
+
+
+def test_a_product_that_is_known_becomes_a_number():
+    facts = Facts().given(equal(n * m, 8))
+    assert facts.simplify(h * n * m) is 8 * h
+    assert facts.given(equal(n * m % 3, 0)) is None

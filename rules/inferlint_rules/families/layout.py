@@ -191,9 +191,10 @@ def require_indices(c: Context, indices: Tensor, size: Dim, *, negative: bool = 
     if span and indices.rank > 1:  # Else each use of a table would admit an empty batch.
         c.assume(negate(empty))
         empty = empty is True
-    for index in span or indices.elements or ():
-        if index is not None:
-            inside = (index >= (-size if negative else 0)) & (index < size)
+    for least, most in (
+        [span] if span else [(i, i) for i in indices.elements or () if i is not None]
+    ):
+        for index, inside in ((least, least >= (-size if negative else 0)), (most, most < size)):
             need = f"the index {index} to lie within an axis of size {size}"
             c.require(inside | empty, need, sizes=(index, size))
     if size == 0:
