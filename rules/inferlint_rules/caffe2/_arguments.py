@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, wraps
-from typing import Any
+from typing import Any, TypeVar
 
 from inferlint.rules import Context, Graph, Tensor, Value
+
+T = TypeVar("T")
 
 _KINDS: dict[str, tuple[tuple[type, ...], str]] = {
     "int": ((int,), "an integer"),
@@ -21,7 +23,7 @@ _VARARGS = 0x04
 
 
 def checked(rule: Callable[..., Any]) -> Callable[..., Any]:
-    """The rule, behind a check that its inputs and arguments are of the kinds that it names."""
+    """The rule, with a check that a node has the kinds that it names, and no surplus output."""
     code, annotations = rule.__code__, rule.__annotations__
     names = code.co_varnames[1 : code.co_argcount]
     rest = code.co_argcount + code.co_kwonlyargcount
@@ -35,7 +37,11 @@ def checked(rule: Callable[..., Any]) -> Callable[..., Any]:
                 need = f"input {index} to be a tensor, but it is of type {value}"
                 c.fail(need, code="dtype-mismatch")
         typed = {n: _typed(c, n, v, str(annotations.get(n))) for n, v in arguments.items()}
-        return rule(c, *inputs, **typed)
+        outputs = rule(c, *inputs, **typed)
+        count = 1 if isinstance(outputs, Value) else len(outputs)
+        if count < c.output_count:
+            require_outputs(c, count)
+        return outputs
 
     return check
 
@@ -50,6 +56,31 @@ def integers(c: Context, name: str) -> Sequence[int]:
     """A list argument that the rule does not name as a parameter."""
     values: Sequence[int] = _typed(c, name, c.attributes.get(name, ()), "Sequence[int]")
     return values
+
+
+def floats(c: Context, name: str) -> Sequence[float]:
+    """As `integers`, for a list of any numbers."""
+    values: Sequence[float] = _typed(c, name, c.attributes.get(name, ()), "Sequence[float]")
+    return values
+
+
+def from_front(c: Context, axes: Sequence[int], name: str = "axes") -> Sequence[int]:
+    """Axes that an operator does not count from the end."""
+    c.require_attribute(min(axes, default=0) >= 0, f"{name} of 0 or more, not {list(axes)}")
+    return axes
+
+
+def require_outputs(c: Context, count: int) -> None:
+    """Require as many outputs as the inputs or the arguments call for."""
+    need = f"{count} output{'s' * (count != 1)}, but has {c.output_count}"
+    c.require_attribute(c.output_count == count, need)
+
+
+def in_groups(c: Context, inputs: Sequence[T], size: int) -> list[Sequence[T]]:
+    """Inputs that come as several groups of one size."""
+    whole = len(inputs) >= size and len(inputs) % size == 0
+    c.require_attribute(whole, f"inputs in groups of {size}, but has {len(inputs)}")
+    return [inputs[start : start + size] for start in range(0, len(inputs), size)]
 
 
 def _typed(c: Context, name: str, value: Any, annotation: str) -> Any:

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, TypeVar
 
 from inferlint import rules
-from inferlint.rules import Context, Dim, Opaque, Shape, Tensor, Value
+from inferlint.rules import Context, Dim, Opaque, Shape, Tensor
 from inferlint_rules.caffe2._arguments import checked
-from inferlint_rules.families import broadcast, identical
 
 R = TypeVar("R", bound=Callable[..., Any])
 
@@ -30,15 +28,13 @@ _DTYPE_NAMES = {name: name for name in DTYPES.values()} | {
 UNWRITTEN = Opaque("unwritten blob")
 """An output that an operator leaves empty."""
 
-identical_to_input = partial(identical.identical_to_input, domain=DOMAIN)
-elementwise_broadcast = partial(broadcast.elementwise_broadcast, domain=DOMAIN)
-
 
 def rule(*op_types: str) -> Callable[[R], R]:
     """Make a function the rule of Caffe2 operators.
 
     Annotate each argument as `int`, `bool`, `float`, `str`, `Graph` or a `Sequence` of one: a node
-    that gives another type is reported, and so is one that gives anything else for a `Tensor`.
+    that gives another type is reported, and so is one that gives anything else for a `Tensor`,
+    or that has more outputs than the rule gives.
     """
 
     def register(function: R) -> R:
@@ -46,18 +42,6 @@ def rule(*op_types: str) -> Callable[[R], R]:
         return function
 
     return register
-
-
-def like_inputs(*op_types: str, outputs: Sequence[int]) -> None:
-    """Output i has the dtype and shape of input `outputs[i]`, which may count from the end."""
-
-    @rule(*op_types)
-    def like(c: Context, *inputs: Value) -> list[Value]:
-        sources = outputs[: c.output_count]
-        least = max((k + 1 if k >= 0 else -k for k in sources), default=0)
-        c.require_attribute(len(inputs) >= least, f"at least {least} inputs, but has {len(inputs)}")
-        values = (inputs[k] for k in sources)
-        return [value.blank() if isinstance(value, Tensor) else value for value in values]
 
 
 def data_type(c: Context, given: int | str) -> str:
@@ -79,6 +63,11 @@ def split_image(c: Context, x: Tensor, order: str, name: str = "X") -> tuple[Dim
     c.require_min_rank(x, 2, name)
     axis = channel_axis(c, order, x.rank)
     return x.shape[0], x.shape[axis], x.shape[1:axis] + x.shape[axis + 1 :]
+
+
+def channel_count(c: Context, x: Tensor, order: str) -> Dim:
+    """For an operator that needs no batch axis before the channels, if these come last."""
+    return x.shape[0] if x.rank == 1 and order.upper() == "NHWC" else split_image(c, x, order)[1]
 
 
 def image_shape(order: str, batch: Dim, channels: Dim, spatial: Sequence[Dim]) -> Shape:

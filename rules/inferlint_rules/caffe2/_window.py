@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Dim, Shape, Tensor, ceil_div
+from inferlint.rules import Context, Dim, Shape, ceil_div
 from inferlint_rules.caffe2._arguments import integer, integers
-from inferlint_rules.caffe2._dialect import image_shape, split_image
 from inferlint_rules.caffe2._operands import expect
 from inferlint_rules.families.window import Axis, Window
 
@@ -45,6 +44,8 @@ def window_of(c: Context) -> Window:
 def slide(c: Context, window: Window, sizes: Sequence[Dim]) -> Shape:
     """How many places the window takes along each axis, under the node's `legacy_pad`."""
     mode = padding_mode(c)
+    if mode == EXPLICIT:
+        window, sizes = _cropped(c, window, sizes)
     if mode == CAFFE:
         axes = zip(sizes, window._replace(dilations=()).axes(c, len(sizes)), strict=True)
         return tuple(_places_in_caffe(c, size, axis) for size, axis in axes)
@@ -56,32 +57,38 @@ def slide(c: Context, window: Window, sizes: Sequence[Dim]) -> Shape:
     return window._replace(same=mode == SAME).slide(c, sizes)
 
 
+def _cropped(c: Context, window: Window, sizes: Sequence[Dim]) -> tuple[Window, Sequence[Dim]]:
+    """A negative pad is not refused: it crops the input."""
+    pads, axes = window.pads, len(sizes)
+    if len(pads) != 2 * axes or min(pads, default=0) >= 0:
+        return window, sizes
+    expect(c, False, f"pads of 0 or more, not {list(pads)}")
+    crops = [min(pad, 0) for pad in pads]
+    sizes = [size + sum(crops[axis::axes]) for axis, size in enumerate(sizes)]
+    return window._replace(pads=[max(pad, 0) for pad in pads]), sizes
+
+
 def _places_unpadded(c: Context, size: Dim, axis: Axis) -> Dim:
-    """Caffe2 does not check that the window fits, and its division rounds towards 0."""
-    room = axis.room(size)
-    if c.decide((room < 0) & (room > -2 * axis.stride)):
+    """Caffe2's division rounds towards 0."""
+    room = _unchecked_room(c, size, axis)
+    if c.decide(room < 0):
         expect(c, False, f"a size of {axis.extent} or more for its window, not {size}")
         return ceil_div(room, axis.stride) + 1
-    axis.require_fit(c, size)
+    c.assume(room >= 0)
     return room // axis.stride + 1
+
+
+def _unchecked_room(c: Context, size: Dim, axis: Axis) -> Dim:
+    """In the legacy modes a window need not fit: only a negative number of places is refused."""
+    axis.require_fit(c, size, overhang=2 * axis.stride - 1)
+    return axis.room(size)
 
 
 def _places_in_caffe(c: Context, size: Dim, axis: Axis) -> Dim:
     """Caffe pads both ends alike and rounds up. It drops a last place only if there is padding."""
     axis = axis._replace(after=axis.before)
-    axis.require_fit(c, size, overhang=axis.stride - 1)
-    places = ceil_div(axis.room(size), axis.stride) + 1
+    places = ceil_div(_unchecked_room(c, size, axis), axis.stride) + 1
+    expect(c, places >= 1, f"room for its window of {axis.extent} in a size of {size}")
     if axis.before == 0:
         return places
     return places - 1 if c.decide(axis.extent <= axis.before) else axis.places_rounded_up(size)
-
-
-def channels_first(c: Context, x: Tensor, order: str, name: str) -> Tensor:
-    c.require_min_rank(x, 3, name)
-    batch, channels, sizes = split_image(c, x, order, name)
-    return x.with_shape((batch, channels, *sizes))
-
-
-def in_order(order: str, shape: Shape) -> Shape:
-    """A channels-first shape in a storage order."""
-    return image_shape(order, shape[0], shape[1], shape[2:])

@@ -56,11 +56,15 @@ def spatial_bn_gradient(
     saved_inv_std: Tensor,
     *sums: Tensor,
     order: str = "NCHW",
+    num_batches: int = 1,
 ) -> tuple[Tensor, Tensor, Tensor]:
+    """Over several batches, the gradients of the scale and the bias come in as sums."""
     require_floats(c, X=x, dY=dy)
     c.require_attribute(len(sums) != 1, "5 or 7 inputs, but has 6")
     c.require_min_rank(x, 3, "X")
     expect_count(c, x.size, dY=dy)
-    require_statistics(c, x, order, scale=gain, mean=saved_mean, inv_std=saved_inv_std)
-    require_statistics(c, x, order, **dict(zip(("dscale", "dbias"), sums, strict=False)))
-    return x.blank(), gain.blank(), gain.blank()
+    channels = require_statistics(c, x, order, scale=gain, mean=saved_mean, inv_std=saved_inv_std)
+    dscale, dbias, *_ = sums if sums and num_batches != 1 else (gain, gain)
+    require_floats(c, dscale=dscale, dbias=dbias)
+    expect_count(c, channels, dscale=dscale, dbias=dbias)
+    return x.blank(), dscale.blank(), dbias.blank()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Tensor, bit_width, equal, product
-from inferlint_rules.caffe2._arguments import integer
+from inferlint_rules.caffe2._arguments import integer, require_outputs
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import (
     FLOAT,
@@ -14,11 +14,13 @@ from inferlint_rules.caffe2._operands import (
     REALS,
     expect,
     expect_count,
+    is_empty,
     numbered,
     require_count,
     require_floats,
     require_shapes,
     require_types,
+    require_unless_empty,
 )
 from inferlint_rules.families import arithmetic
 from inferlint_rules.families.arithmetic import Fold
@@ -102,8 +104,11 @@ def binary_gradient(
     require_types(c, NUMBERS, A=a, B=b, dC=dc, C=result)
     if c.op_type == "DivGradient" and result is None:  # The older form takes B, C and dC.
         return [a.blank(), dc.blank()]
-    forward = elementwise(c, (a, _legacy_aligned(c, b, a) if broadcast else b))
-    expect_count(c, forward.size, dC=dc, C=result)
+    if not broadcast and (is_empty(c, a) or is_empty(c, b)):  # Here a size of 0 fits any other.
+        expect_count(c, 0, dC=dc, C=result)
+    else:
+        forward = elementwise(c, (a, _legacy_aligned(c, b, a) if broadcast else b))
+        expect_count(c, forward.size, dC=dc, C=result)
     return [a.blank(), b.blank()]
 
 
@@ -172,18 +177,20 @@ def mean_gradient(c: Context, dy: Tensor) -> list[Tensor]:
 @rule("WeightedSum")
 def weighted_sum(c: Context, *inputs: Tensor) -> Tensor:
     _check_weights(c, inputs, 0)
-    require_count(c, inputs[0].size, **numbered(inputs, 0, 2))
-    return inputs[0].blank()
+    first = inputs[0]
+    for name, x in numbered(inputs, 2, 2).items():
+        require_unless_empty(c, first, x.size, first.size, f"the element count of {name}")
+    return first.blank()
 
 
 @rule("WeightedSumGradient")
 def weighted_sum_gradient(c: Context, *inputs: Tensor, grad_on_w: bool = False) -> list[Tensor]:
     _check_weights(c, inputs, 1)
     dy, terms = inputs[0], numbered(inputs, 1, 2)
-    (require_count if grad_on_w else expect_count)(c, dy.size, **terms)
+    check_count = require_count if grad_on_w else expect_count
+    check_count(c, dy.size, **terms)
     gradients = [dy.blank() for _ in terms] + [dy.with_shape((1,)) for _ in terms if grad_on_w]
-    need = f"{len(gradients)} outputs, but has {c.output_count}"
-    c.require_attribute(c.output_count == len(gradients), need)
+    require_outputs(c, len(gradients))
     return gradients
 
 

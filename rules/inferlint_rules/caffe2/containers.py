@@ -1,24 +1,34 @@
-"""Blobs that hold other values: maps, indexes, tensor vectors, queues and readers."""
+"""Blobs that are not tensors: maps, indexes, tensor vectors, queues, readers and other handles."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Opaque, Tensor, Value
+from inferlint_rules.caffe2._arguments import require_outputs
 from inferlint_rules.caffe2._dialect import data_type, rule
-from inferlint_rules.caffe2._operands import (
-    INDICES,
-)
-from inferlint_rules.caffe2._ragged import require_outputs
+from inferlint_rules.caffe2._operands import INDICES
 
 _INDEX_KEYS = {"IntIndexCreate": "int32", "LongIndexCreate": "int64", "StringIndexCreate": "string"}
 _HANDLES = {
+    "CloneCommonWorld": "common world",
+    "CreateAtomicBool": "atomic bool",
     "CreateBlobsQueue": "queue",
     "CreateBlobsQueueDB": "reader",
+    "CreateCommonWorld": "common world",
+    "CreateCounter": "counter",
     "CreateDB": "reader",
+    "CreateMutex": "mutex",
     "CreateRebatchingQueue": "rebatching queue",
+    "CreateScope": "scope",
     "CreateTensorVector": "tensor vector",
+    "FeedBlob": "text",
+    "FileStoreHandlerCreate": "store",
+    "Int8GenQuantParams": "quantization parameters",
+    "StatRegistryCreate": "stat registry",
+    "TimerBegin": "timer",
 }
+"""The operators that make a blob of which only the kind is known."""
 
 
 class Container(Opaque):

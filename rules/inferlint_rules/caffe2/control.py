@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 
 from inferlint.rules import UNKNOWN, Condition, Context, Dim, Graph, Tensor, Value
 from inferlint_rules.caffe2._dialect import UNWRITTEN, rule
-from inferlint_rules.caffe2.counters import require_handle
+from inferlint_rules.caffe2._operands import require_handle
 
 Blobs = Sequence[Value | None]
 
@@ -52,7 +52,7 @@ def while_(
             break
         state = iteration(state)
     if UNKNOWN in state:
-        return []  # What later iterations would do to the other blobs is not known either.
+        return [UNKNOWN] * c.output_count  # Later iterations may change any other blob.
     if (entered := _truth(c, state[0])) is False:
         return _outputs(state)
     reads = {name for net in nets for node in net.nodes for name in node.reads}
@@ -115,13 +115,13 @@ def onnx_while(
         test, *values = call(trips, state)
         state, scanned, trips = values[:count], values[count:], trips + 1
         if UNKNOWN in (test, *values):
-            return []
+            return [UNKNOWN] * c.output_count
     if goes_on(trips) is False:
         empty = [Tensor("int32", (0,))] * (c.output_count - count)
         return [*state, *([_stacked(c, item, trips) for item in scanned] if trips else empty)]
     fixed = c.loop(lambda values: call(c.counter(), values)[1:], state)
-    if not trips and not goes_on(0):
-        return fixed.after(None)  # The dtype of a scanned output depends on whether the body runs.
+    if not trips and not goes_on(0):  # A scanned output's dtype depends on whether the body runs.
+        return [*fixed.after(None), *[UNKNOWN] * (c.output_count - count)]
     total = c.data_dependent(1) if has_cond or most is None else most
     final = fixed.after(None if has_cond or most is None else most - trips)
     return [*final, *(_stacked(c, item, total) for item in fixed.extras())]

@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Shape, Tensor, product
+from collections.abc import Callable
+
+from inferlint.rules import Context, Dim, Shape, Tensor, product
 from inferlint_rules.caffe2._arguments import integer
 from inferlint_rules.caffe2._dialect import image_shape, rule, split_image
-from inferlint_rules.caffe2._operands import expect_count, require_floats
-from inferlint_rules.caffe2._window import (
-    CAFFE,
-    channels_first,
-    in_order,
-    padding_mode,
-    per_axis,
-    slide,
-    window_of,
-)
+from inferlint_rules.caffe2._operands import expect, expect_count, expect_rank, require_floats
+from inferlint_rules.caffe2._window import CAFFE, padding_mode, per_axis, slide, window_of
 from inferlint_rules.families.window import (
+    Axis,
     Window,
     convolution_shape,
     transposed_convolution_shape,
@@ -27,15 +22,11 @@ _RANKS = ("", "1D", "2D", "3D")
 def convolved(c: Context, x: Tensor, w: Tensor, bias: Tensor | None, order: str) -> Shape:
     """The shape of a convolution. The filters are in the storage order of the images."""
     c.require_rank(w, x.rank, "W")
-    x, w = channels_first(c, x, order, "X"), channels_first(c, w, order, "W")
+    x, w = _channels_first(c, x, order, "X"), _channels_first(c, w, order, "W")
     window = window_of(c)
     _require_kernel(c, window, w)
-    places = slide(c, window, x.shape[2:])
-    # The family checks the channels, the groups and the bias; the padding is Caffe2's own.
-    batch, filters, *_ = convolution_shape(
-        c, x, w, bias, window._replace(same=True), integer(c, "group", 1)
-    )
-    return image_shape(order, batch, filters, places)
+    batch, filters = _mixed(c, convolution_shape, x, w, bias)
+    return image_shape(order, batch, filters, slide(c, window, x.shape[2:]))
 
 
 def deconvolved(c: Context, x: Tensor, w: Tensor, bias: Tensor | None, order: str) -> Shape:
@@ -43,15 +34,36 @@ def deconvolved(c: Context, x: Tensor, w: Tensor, bias: Tensor | None, order: st
     c.require_rank(x, 4, "X")
     c.require_rank(w, 4, "W")
     c.require_attribute(padding_mode(c) != CAFFE, "a legacy_pad other than CAFFE_LEGACY_POOLING")
-    x, w = channels_first(c, x, order, "X"), channels_first(c, w, order, "W")
-    window, extra = window_of(c)._replace(dilations=()), per_axis(c, "adj")
+    x, w = _channels_first(c, x, order, "X"), _channels_first(c, w, order, "W")
+    window, extra = window_of(c)._replace(dilations=()), per_axis(c, "adj") or (0, 0)
     _require_kernel(c, window, w)
-    for adj, stride in zip(extra, window.strides or (1, 1), strict=False):
-        c.require_attribute(0 <= adj <= stride, f"an adj from 0 to its stride {stride}, not {adj}")
-    group = integer(c, "group", 1)
-    return in_order(
-        order, transposed_convolution_shape(c, x, w, bias, window, group, output_padding=extra)
-    )
+    c.require_attribute(len(extra) == 2, f"an adj for each of 2 axes, but has {list(extra)}")
+    batch, filters = _mixed(c, transposed_convolution_shape, x, w, bias)
+    axes = zip(x.shape[2:], window.axes(c, 2), extra, strict=True)
+    return image_shape(order, batch, filters, [_covered(c, *each) for each in axes])
+
+
+def _mixed(
+    c: Context, family: Callable[..., Shape], x: Tensor, w: Tensor, bias: Tensor | None
+) -> Shape:
+    """The batch size and the output channels. The family is given no spatial size to refuse."""
+    patch = x.with_shape(x.shape[:2] + w.shape[2:])
+    return family(c, patch, w, bias, Window(()), integer(c, "group", 1))[:2]
+
+
+def _covered(c: Context, places: Dim, axis: Axis, adj: int) -> Dim:
+    need = f"an adj from 0 to its stride {axis.stride}, not {adj}"
+    c.require_attribute(0 <= adj <= axis.stride, need)
+    size = axis.cover(places) + adj - axis.before - axis.after
+    c.require(size >= 0, f"an output size of 0 or more, not {size}", sizes=(places,))
+    expect(c, size >= 1, f"pads that leave something of a size of {places}")
+    return size
+
+
+def _channels_first(c: Context, x: Tensor, order: str, name: str) -> Tensor:
+    c.require_min_rank(x, 3, name)
+    batch, channels, sizes = split_image(c, x, order, name)
+    return x.with_shape((batch, channels, *sizes))
 
 
 def _require_kernel(c: Context, window: Window, w: Tensor) -> None:
@@ -141,7 +153,7 @@ def _gradients(
 ) -> list[Tensor]:
     """Of the filters, of the bias unless there is none, and of the input."""
     require_floats(c, dY=dy)
-    c.require_rank(dy, y.rank, "dY")
+    expect_rank(c, dy, y.rank, "dY")
     expect_count(c, y.size, dY=dy)
     biases = [] if integer(c, "no_bias") else [w.with_shape(bias)]
     return [w.blank(), *biases, x.blank()]

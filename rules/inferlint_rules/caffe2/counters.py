@@ -5,16 +5,10 @@ What such a blob holds differs from run to run, so no output here has known elem
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Opaque, Tensor, Value
+from inferlint.rules import Context, Tensor, Value
 from inferlint_rules.caffe2._dialect import rule
-from inferlint_rules.caffe2._operands import expect
+from inferlint_rules.caffe2._operands import expect, require_handle
 
-_CREATORS = {
-    "CreateAtomicBool": "atomic bool",
-    "CreateCounter": "counter",
-    "CreateMutex": "mutex",
-    "CreateScope": "scope",
-}
 _QUERIES = {
     "CheckAtomicBool": ("atomic bool", "bool", (1,)),
     "CheckCounterDone": ("counter", "bool", ()),
@@ -25,17 +19,6 @@ _QUERIES = {
     "RetrieveCount": ("counter", "int64", ()),
 }
 """What each operator takes, and the dtype and shape of its answer."""
-
-
-def require_handle(c: Context, value: Value, kind: str) -> None:
-    need = f"a blob of type {kind}, but it is {value}"
-    if value.type_name != kind:
-        c.fail(need, code="dtype-mismatch")
-
-
-@rule(*_CREATORS)
-def create(c: Context) -> Opaque:
-    return Opaque(_CREATORS[c.op_type])
 
 
 @rule(*_QUERIES)

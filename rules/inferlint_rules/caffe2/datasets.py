@@ -6,8 +6,10 @@ from collections.abc import Hashable, Sequence
 from functools import reduce
 
 from inferlint.rules import Context, Dim, Opaque, Tensor, Value, equal, minimum
+from inferlint_rules.caffe2._arguments import require_outputs
 from inferlint_rules.caffe2._dialect import rule
-from inferlint_rules.caffe2._ragged import counted, known, require_outputs, rows_of, with_rows
+from inferlint_rules.caffe2._operands import rows_of
+from inferlint_rules.caffe2._ragged import counted, known, with_rows
 from inferlint_rules.families.layout import concatenated
 
 Parents = tuple[int | None, ...]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Tensor
 from inferlint_rules.caffe2._dialect import rule
-from inferlint_rules.caffe2._ragged import expect_equal
+from inferlint_rules.caffe2._operands import expect_count, require_floats
 
 
 @rule("CTCGreedyDecoder")
@@ -23,11 +23,11 @@ def ctc_beam_search(
 
 def _decoded(c: Context, scores: Tensor, lengths: Tensor | None, candidates: Dim) -> list[Tensor]:
     """The length of each decoded sequence, and all their labels. Label 0 is a blank."""
-    c.require_dtype(scores, "float32", "INPUTS")
+    require_floats(c, INPUTS=scores)
     c.require_dtype(lengths, "int32", "SEQ_LEN")
     steps, batch, alphabet = c.require_shape(scores, (None, None, None), "INPUTS")
     if lengths:
-        expect_equal(c, lengths.size, batch, "the element count of SEQ_LEN")
+        expect_count(c, batch, SEQ_LEN=lengths)
     count = batch * candidates
     labels = 0 if c.decide(alphabet <= 1) else c.data_dependent(most=count * steps)
     return [Tensor("int32", (count,)), Tensor("int32", (labels,))]
@@ -35,17 +35,17 @@ def _decoded(c: Context, scores: Tensor, lengths: Tensor | None, candidates: Dim
 
 @rule("ViterbiPath")
 def viterbi_path(c: Context, predictions: Tensor, transitions: Tensor) -> Tensor:
-    c.require_dtype(predictions, "float32", "predictions")
+    require_floats(c, predictions=predictions)
     steps, labels = c.require_shape(predictions, (None, None), "predictions")
     if steps != 1:
-        c.require_dtype(transitions, "float32", "transitions")
+        require_floats(c, transitions=transitions)
     c.require_shape(transitions, (labels, None), "transitions")
     return Tensor("int32", (steps,))
 
 
 @rule("SwapBestPath")
 def swap_best_path(c: Context, predictions: Tensor, path: Tensor) -> Tensor:
-    c.require_dtype(predictions, "float32", "predictions")
+    require_floats(c, predictions=predictions)
     c.require_dtype(path, "int32", "bestPath")
     c.require_shape(path, c.require_shape(predictions, (None, None), "predictions")[:1], "bestPath")
     return predictions.blank()

@@ -12,9 +12,10 @@ from inferlint_rules.caffe2._operands import (
     expect_count,
     expect_rank,
     is_empty,
+    length_of,
     numbered,
     require_floats,
-    require_types,
+    rows_of,
 )
 
 _RMAC_EXTRA_STEPS = range(1, 7)
@@ -159,17 +160,14 @@ def box_with_nms_limit(
 ) -> list[Tensor]:
     """The scores, boxes and classes that are kept, their number by image, indices, and by class."""
     require_floats(c, scores=scores, boxes=boxes)
-    require_types(c, ("float32", "int32"), batch_splits=batch_splits)
     box = 5 if rotated else 4
     rows, classes = _table(c, scores, (None, None), "scores")
     regressed = 1 if cls_agnostic_bbox_reg else classes - (not input_boxes_include_bg_cls)
     _table(c, boxes, (rows, regressed * box), "boxes")
-    images = (
-        1 if batch_splits is None else c.require_shape(batch_splits, (None,), "batch_splits")[0]
-    )
+    images = length_of(c, batch_splits, "batch_splits", ("float32", "int32")) if batch_splits else 1
     kept = c.data_dependent(most=scores.size)
-    floats = [scores.with_shape(shape) for shape in ((kept,), (kept, box), (kept,), (images,))]
-    return [*floats, Tensor("int32", (kept,)), Tensor("int32", (images, classes))]
+    reals = [scores.with_shape(shape) for shape in ((kept,), (kept, box), (kept,), (images,))]
+    return [*reals, Tensor("int32", (kept,)), Tensor("int32", (images, classes))]
 
 
 def _table(c: Context, x: Tensor, shape: Sequence[Dim | None], name: str) -> Shape:
@@ -194,14 +192,12 @@ def collect_proposals(
     c.require_attribute(len(inputs) == 2 * levels, need)
     require_floats(c, **numbered(inputs))
     for index, (boxes, scores) in enumerate(zip(inputs, inputs[levels:], strict=False)):
-        c.require_min_rank(boxes, 1, f"input {index}")
-        c.require_min_rank(scores, 1, f"input {levels + index}")
-        c.require_equal(scores.shape[0], boxes.shape[0], f"the length of input {levels + index}")
-        expect_count(c, 5 * boxes.shape[0], **{f"input {index}": boxes})
+        rows, name = rows_of(c, boxes, f"input {index}"), f"input {levels + index}"
+        c.require_equal(rows_of(c, scores, name), rows, f"the length of {name}")
+        expect_count(c, 5 * rows, **{f"input {index}": boxes})
     count = total(boxes.shape[0] for boxes in inputs[:levels])
-    best = Tensor(
-        "float32", (minimum(count, rpn_post_nms_topN) if rpn_post_nms_topN > 0 else count, 5)
-    )
+    kept = minimum(count, rpn_post_nms_topN) if rpn_post_nms_topN > 0 else count
+    best = Tensor("float32", (kept, 5))
     if c.op_type == "CollectRpnProposals":
         return [best]
     return [best, *_distributed(c, best, _levels(c, roi_min_level, roi_max_level, "roi"), 1)]

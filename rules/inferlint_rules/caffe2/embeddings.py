@@ -6,22 +6,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from inferlint.rules import Context, Dim, Tensor, ceil_div, equal, product
+from inferlint_rules.caffe2._arguments import require_outputs
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import (
     INDICES,
-)
-from inferlint_rules.caffe2._ragged import (
+    expect_count,
     expect_equal,
-    known,
     length_of,
-    like,
-    require_cover,
-    require_outputs,
-    require_rows,
+    require_floats,
+    require_sizes,
     rows_of,
-    sum_of,
-    with_rows,
 )
+from inferlint_rules.caffe2._ragged import known, require_cover, require_rows, sum_of, with_rows
 
 
 class Packing(NamedTuple):
@@ -115,7 +111,7 @@ def quantize_apart(c: Context, x: Tensor) -> tuple[Tensor, Tensor]:
 @rule("Rowwise8BitQuantizedToFloat")
 def dequantize_apart(c: Context, data: Tensor, scale_bias: Tensor) -> Tensor:
     c.require_dtype(data, "uint8", "DATA")
-    c.require_dtype(scale_bias, "float32", "scale_bias")
+    require_floats(c, scale_bias=scale_bias)
     c.require_shape(scale_bias, (rows_of(c, data, "DATA"), 2), "scale_bias")
     return data.with_dtype("float32")
 
@@ -123,14 +119,13 @@ def dequantize_apart(c: Context, data: Tensor, scale_bias: Tensor) -> Tensor:
 @rule("ByteWeightDequant")
 def dequantize_bytes(c: Context, weights: Tensor, *, shape: Sequence[int] = ()) -> Tensor:
     c.require_dtype(weights, ("uint8", "string"), "its input")
-    c.require_attribute(min(shape, default=0) >= 0, f"sizes of 0 or more, not {list(shape)}")
-    return Tensor("float32", shape)
+    return Tensor("float32", require_sizes(c, shape))
 
 
 @rule("QuantDecode")
 def decode(c: Context, codebook: Tensor, *codes: Tensor) -> list[Tensor]:
     require_outputs(c, len(codes))
-    c.require_dtype(codebook, "float32", "codebook")
+    require_floats(c, codebook=codebook)
     for x in codes:
         c.require_dtype(x, ("uint8", "uint16", "int32"), "the codes")
     return [x.with_dtype("float32") for x in codes]
@@ -138,7 +133,7 @@ def decode(c: Context, codebook: Tensor, *codes: Tensor) -> list[Tensor]:
 
 @rule("QuantDecodeGradient")
 def decode_gradient(c: Context, codebook: Tensor) -> Tensor:
-    c.require_dtype(codebook, "float32", "codebook")
+    require_floats(c, codebook=codebook)
     return codebook.blank()
 
 
@@ -206,8 +201,8 @@ def _bags(c: Context, table: Dim | None, *selectors: Tensor) -> Dim:
     if table is not None:
         require_rows(c, indices, table)
     if weights and c.op_type.endswith("8BitsRowwise"):
-        c.require_dtype(weights[0], "float32", "WEIGHTS")
-        expect_equal(c, weights[0].size, count, "the element count of WEIGHTS")
+        require_floats(c, WEIGHTS=weights[0])
+        expect_count(c, count, WEIGHTS=weights[0])
     elif weights:
         given = length_of(c, weights[0], "WEIGHTS", "float32")
         if "Positional" not in c.op_type:
@@ -222,7 +217,7 @@ def remap_indices(
     """Indices that the mapping sends to -1 are dropped."""
     count = length_of(c, indices, "INDICES", INDICES)
     length_of(c, lengths, "LENGTHS")
-    c.require_dtype(weights, "float32", "WEIGHTS")
+    require_floats(c, WEIGHTS=weights)
     c.require_shape(weights, (count,), "WEIGHTS")
     table = length_of(c, mapping, "COMPRESSED_INDICES_MAPPING")
     ids, rows, used = known(indices), known(mapping), sum_of(c, lengths)
@@ -262,10 +257,9 @@ def tensor_train_lookup(
 
 
 @rule("TTSparseLengthsSumGradient")
-def tensor_train_gradient(c: Context, *inputs: Tensor) -> list[Tensor]:
-    for index, core in enumerate(inputs[:3]):
-        c.require_dtype(core, "float32", f"core{index}")
-    return like(inputs[:3])
+def tensor_train_gradient(c: Context, core0: Tensor, core1: Tensor, core2: Tensor) -> list[Tensor]:
+    require_floats(c, core0=core0, core1=core1, core2=core2)
+    return [core0.blank(), core1.blank(), core2.blank()]
 
 
 @rule("TT")
@@ -279,7 +273,7 @@ def tensor_train_layer(
     out_sizes: Sequence[int] = (),
 ) -> Tensor:
     c.require_attribute(len(inp_sizes) == len(out_sizes), "as many inp_sizes as out_sizes")
-    c.require_dtype(x, "float32", "X")
+    require_floats(c, X=x)
     c.require_min_rank(x, 2, "X")
     length_of(c, cores, "cores", "float32")
     width = product(out_sizes)

@@ -10,19 +10,16 @@ from collections.abc import Sequence
 from itertools import compress
 
 from inferlint.rules import Context, Dim, Tensor, total, unequal
+from inferlint_rules.caffe2._arguments import in_groups, require_outputs
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import (
     NUMBERS,
-)
-from inferlint_rules.caffe2._ragged import (
-    counted,
+    common_dtype,
     expect_equal,
-    in_groups,
-    known,
-    require_one_dtype,
-    require_outputs,
-    sum_of,
+    numbered,
+    require_types,
 )
+from inferlint_rules.caffe2._ragged import counted, known, sum_of
 
 _VALUES = (*NUMBERS, "bool", "string")
 
@@ -56,13 +53,13 @@ def merge_multi(c: Context, *inputs: Tensor) -> list[Tensor]:
     """Each input is its lengths, its keys, and the parts of its values, which are concatenated."""
     width = 3 if "Scalar" in c.op_type else 4 if "List" in c.op_type else 5
     lengths, keys, *columns = zip(*in_groups(c, inputs, width), strict=True)
-    require_one_dtype(c, lengths, ("int32",))
-    require_one_dtype(c, keys, ("int64",))
+    common_dtype(c, ("int32",), lengths, "the lengths")
+    common_dtype(c, ("int64",), keys, "the keys")
     count = total(x.size for x in keys)
     result = _keyed(inputs[0].size, count)
     if width == 3:
         return [*result, _merged(c, columns[0], count)]
-    require_one_dtype(c, columns[0], ("int32",))
+    common_dtype(c, ("int32",), columns[0], "the lengths of the values")
     size = total(x.size for x in columns[-1])
     return [*result, Tensor("int32", (count,)), *(_merged(c, part, size) for part in columns[1:])]
 
@@ -70,7 +67,7 @@ def merge_multi(c: Context, *inputs: Tensor) -> list[Tensor]:
 @rule("MergeSingleScalarFeatureTensorsGradient")
 def single_scalars_gradient(c: Context, *inputs: Tensor) -> list[Tensor]:
     features, gradient = _split_gradient(c, inputs, 1)
-    require_one_dtype(c, inputs[:-1], ("bool",))
+    require_types(c, ("bool",), **numbered(inputs[:-1]))
     return [presence.with_dtype(gradient.dtype) for (presence,) in features]
 
 
@@ -83,8 +80,13 @@ def single_lists_gradient(c: Context, *inputs: Tensor) -> list[Tensor]:
 @rule(*(f"MergeMulti{kind}FeatureTensorsGradient" for kind in ("Scalar", "List", "Map")))
 def multi_gradient(c: Context, *inputs: Tensor) -> list[Tensor]:
     features, gradient = _split_gradient(c, inputs, 1 if "Scalar" in c.op_type else 2)
-    require_one_dtype(c, inputs[:-1], ("int32",))
-    return [gradient.with_shape((counted(c, sum_of(c, each[-1])),)) for each in features]
+    require_types(c, ("int32",), **numbered(inputs[:-1]))
+    examples, sizes = inputs[0].size, []
+    for lengths, *inner in features:
+        expect_equal(c, lengths.size, examples, "the element count of all lengths")
+        misread = not inner and c.decide(unequal(lengths.size, examples))
+        sizes.append(counted(c, None if misread else sum_of(c, inner[0] if inner else lengths)))
+    return [gradient.with_shape((size,)) for size in sizes]
 
 
 def _split_gradient(
@@ -102,7 +104,7 @@ def _keyed(examples: Dim, features: Dim) -> list[Tensor]:
 
 
 def _merged(c: Context, parts: Sequence[Tensor], size: Dim) -> Tensor:
-    return Tensor(require_one_dtype(c, parts, _VALUES), (size,))
+    return Tensor(common_dtype(c, _VALUES, parts, "the values"), (size,))
 
 
 def _flags(c: Context, presence: Tensor, count: Dim) -> tuple[int, ...] | None:
@@ -122,7 +124,7 @@ def _present(c: Context, presences: Sequence[Tensor], count: Dim) -> Dim:
 
 def _present_values(c: Context, examples: Dim, *features: Sequence[Tensor]) -> Dim:
     """How many values the present features have, each given as its lengths and its presence."""
-    require_one_dtype(c, [lengths for lengths, _ in features], ("int32",))
+    common_dtype(c, ("int32",), [lengths for lengths, _ in features], "the lengths")
     count = 0
     for sizes, flags in [(known(n), _flags(c, presence, examples)) for n, presence in features]:
         if sizes is None or flags is None or len(sizes) != len(flags):

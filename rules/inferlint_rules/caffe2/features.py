@@ -5,31 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Tensor, equal, integer_range
+from inferlint_rules.caffe2._arguments import floats
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import (
     INDICES,
     NUMBERS,
     REALS,
-)
-from inferlint_rules.caffe2._ragged import (
+    is_empty,
     length_of,
-    require_cover,
-    require_one_dtype,
-    row_size,
+    numbered,
+    require_elements,
+    require_floats,
+    require_types,
+    require_unless_empty,
     rows_of,
 )
-
-
-def _mapping(*op_types: str, takes: str | tuple[str, ...], gives: str) -> None:
-    @rule(*op_types)
-    def each_element(c: Context, x: Tensor) -> Tensor:
-        c.require_dtype(x, takes, "its input")
-        return x.with_dtype(gives)
-
-
-_mapping("StringPrefix", "StringSuffix", takes="string", gives="string")
-_mapping("StringStartsWith", "StringEndsWith", "StringEquals", takes="string", gives="bool")
-_mapping("StumpFunc", "Accumulate", takes="float32", gives="float32")
+from inferlint_rules.caffe2._ragged import require_cover, row_size
 
 
 @rule("StringJoin")
@@ -37,7 +28,7 @@ def string_join(c: Context, x: Tensor, *, axis: int = 0) -> Tensor:
     c.require_choice(axis, (0, 1), "axis")
     c.require_dtype(x, (*NUMBERS, "int8", "uint8", "int16", "uint16", "string", "bool"), "input")
     c.require_rank(x, 2 if axis else (1, 2), "input")
-    c.require(x.size >= 1, f"input to have elements, but it is {x}")
+    require_elements(c, x, "input")
     return Tensor("string", (x.shape[axis],))
 
 
@@ -52,7 +43,7 @@ def index_hash(c: Context, indices: Tensor, *, modulo: int) -> Tensor:
 @rule("Bucketize")
 def bucketize(c: Context, x: Tensor, *, boundaries: Sequence[float] = ()) -> Tensor:
     c.require_attribute(list(boundaries) == sorted(boundaries), "sorted boundaries")
-    c.require_dtype(x, "float32", "data")
+    require_floats(c, data=x)
     c.require_min_rank(x, 1, "data")
     return x.with_dtype("int32")
 
@@ -61,7 +52,7 @@ def bucketize(c: Context, x: Tensor, *, boundaries: Sequence[float] = ()) -> Ten
 def batch_bucketize(
     c: Context, feature: Tensor, indices: Tensor, boundaries: Tensor, lengths: Tensor
 ) -> Tensor:
-    c.require_dtype(feature, "float32", "data")
+    require_floats(c, data=feature)
     batch, _ = c.require_shape(feature, (None, None), "data")
     columns = length_of(c, indices, "indices")
     c.require_equal(length_of(c, lengths, "lengths"), columns, "the length of lengths")
@@ -73,15 +64,16 @@ def batch_bucketize(
 def batch_box_cox(c: Context, data: Tensor, lambda1: Tensor, lambda2: Tensor) -> Tensor:
     c.require_dtype(data, REALS, "data")
     c.require_min_rank(data, 1, "data")
-    for name, x in {"lambda1": lambda1, "lambda2": lambda2}.items() if data.size != 0 else ():
-        c.require_dtype(x, data.dtype, name)
-        c.require_equal(x.size, row_size(data), f"the element count of {name}")
+    if not is_empty(c, data):
+        require_types(c, (data.dtype,), lambda1=lambda1, lambda2=lambda2)
+    for name, x in {"lambda1": lambda1, "lambda2": lambda2}.items():
+        require_unless_empty(c, data, x.size, row_size(data), f"the element count of {name}")
     return data.blank()
 
 
 @rule("Percentile")
 def percentile(c: Context, x: Tensor, pairs: Tensor, lengths: Tensor) -> Tensor:
-    require_one_dtype(c, (x, pairs), ("float32",))
+    require_floats(c, original_values=x, value_to_pct=pairs)
     c.require_dtype(lengths, "int32", "lengths")
     c.require_shape(x, (None, lengths.size), "original_values")
     require_cover(c, lengths, c.require_shape(pairs, (None, 2), "value_to_pct")[0], "value_to_pct")
@@ -91,20 +83,20 @@ def percentile(c: Context, x: Tensor, pairs: Tensor, lengths: Tensor) -> Tensor:
 @rule("BisectPercentile")
 def bisect_percentile(c: Context, x: Tensor, *, lengths: Sequence[int] = ()) -> Tensor:
     for table in ("raw", "mapping", "lower", "upper"):
-        count = len(c.attributes.get(f"percentile_{table}", ()))
+        count = len(floats(c, f"percentile_{table}"))
         need = f"{sum(lengths)} values in percentile_{table}, but it has {count}"
         c.require_attribute(count == sum(lengths), need)
-    c.require_dtype(x, "float32", "raw_values")
+    require_floats(c, raw_values=x)
     c.require_shape(x, (None, len(lengths)), "raw_values")
     return x.blank()
 
 
 @rule("PiecewiseLinearTransform")
-def piecewise_linear(c: Context, x: Tensor, *pieces: Tensor, binary: int = 0) -> Tensor:
-    given = [len(c.attributes.get(name, ())) for name in ("bounds", "slopes", "intercepts")]
+def piecewise_linear(c: Context, x: Tensor, *pieces: Tensor, binary: bool = False) -> Tensor:
+    given = [len(floats(c, name)) for name in ("bounds", "slopes", "intercepts")]
     once = not pieces if all(given) else len(pieces) == 3 and not any(given)
     c.require_attribute(once, "bounds, slopes and intercepts: all as inputs or all as attributes")
-    require_one_dtype(c, (x, *pieces), ("float32",))
+    require_floats(c, **numbered((x, *pieces)))
     bounds, slopes, intercepts = [piece.size for piece in pieces] or given
     c.require_equal(intercepts, slopes, "the number of intercepts")
     c.require_rank(x, (1, 2) if binary else 2, "predictions")
@@ -117,7 +109,7 @@ def piecewise_linear(c: Context, x: Tensor, *pieces: Tensor, binary: int = 0) ->
 
 @rule("NGramFromCategorical")
 def ngram(c: Context, x: Tensor, *, col_ids: Sequence[int] = ()) -> Tensor:
-    c.require_dtype(x, "float32", "floats")
+    require_floats(c, floats=x)
     rows, last = rows_of(c, x, "floats"), max(col_ids, default=0)
     c.require(row_size(x) > last, f"a column {last}, but floats is {x}")
     return Tensor("int64", (rows,))

@@ -17,6 +17,7 @@ from inferlint.rules import (
 )
 from inferlint_rules.caffe2._arguments import integer, integers
 from inferlint_rules.caffe2._dialect import data_type, rule
+from inferlint_rules.caffe2._operands import require_sizes
 from inferlint_rules.families.arithmetic import stored
 from inferlint_rules.families.elements import is_small, repeated
 
@@ -144,9 +145,7 @@ def _shape(c: Context, like: Tensor | None) -> Shape:
             c.require_rank(like, 1, "a shape input")
             c.require_dtype(like, "int64", "a shape input")
         shape = (*(c.elements(like) if from_elements else like.shape), *extra)
-    for size in shape:
-        c.require(size >= 0, f"sizes of 0 or more, not {size}", sizes=(size,))
-    return shape
+    return require_sizes(c, shape)
 
 
 def _dtype_of(c: Context, value: float | str | None, dtype: int | None) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 from inferlint.rules import Context, Dim, Opaque, Shape, Tensor, Value, equal, product
 from inferlint_rules.caffe2._dialect import rule
-from inferlint_rules.caffe2._operands import expect_count, require_floats
+from inferlint_rules.caffe2._operands import expect_count, require_floats, rows_of
 
 
 class Packed(Opaque):
@@ -35,14 +35,14 @@ def connected(
 ) -> Shape:
     """X is a matrix split at `axis`, and W one split at `axis_w`, with a row for each output."""
     axis = c.axis(axis, x.rank)
-    outputs, expected = _as_matrix(c, w, axis_w)[:: -1 if "Transposed" in c.op_type else 1]
+    rows, columns = _as_matrix(c, w, axis_w)
+    outputs, expected = (columns, rows) if "Transposed" in c.op_type else (rows, columns)
     features = product(x.shape[axis:])
     need = f"{expected} input features, as W has"
     if not c.admits(equal(features, expected), need):
         c.fail(f"{need}, but X has {features} from axis {axis} on", sizes=(expected, features))
     if bias is not None:
-        c.require_min_rank(bias, 1, "the bias")
-        c.require_equal(bias.shape[0], outputs, "the length of the bias")
+        c.require_equal(rows_of(c, bias, "the bias"), outputs, "the length of the bias")
         c.require_equal(bias.size, outputs, "the element count of the bias")
     return *x.shape[:axis], outputs
 

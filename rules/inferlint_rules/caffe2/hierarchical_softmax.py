@@ -7,6 +7,7 @@ from typing import Any
 from inferlint.rules import Context, Dim, Tensor, equal, unequal
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import expect_count, require_floats
+from inferlint_rules.caffe2._ragged import known
 from inferlint_rules.families.layout import flattened
 
 # Field numbers in Caffe2's HierarchyProto, PathProto and PathNodeProto.
@@ -32,12 +33,8 @@ def h_softmax(c: Context, x: Tensor, w: Tensor, b: Tensor, labels: Tensor) -> li
     rows = _examples(c, x, w, b)
     c.require_dtype(labels, "int32", "labels")
     expect_count(c, rows, labels=labels)
-    words = c.numbers(labels)
-    if (
-        words is None
-        or not all(isinstance(word, int) for word in words)
-        or c.decide(unequal(len(words), rows))
-    ):
+    words = known(labels)
+    if words is None or c.decide(unequal(len(words), rows)):
         return [x.with_shape((rows,)), x.with_shape((c.data_dependent(),))]
     c.assume(equal(len(words), rows))
     choices = _choices(c)

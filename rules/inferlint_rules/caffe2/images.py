@@ -17,7 +17,7 @@ from inferlint.rules import (
     to_float32,
 )
 from inferlint_rules.caffe2._arguments import integer
-from inferlint_rules.caffe2._dialect import image_shape, rule, split_image
+from inferlint_rules.caffe2._dialect import channel_count, image_shape, rule, split_image
 from inferlint_rules.caffe2._operands import (
     expect,
     expect_count,
@@ -50,10 +50,11 @@ def pad_image(c: Context, x: Tensor, *, mode: str = "constant", order: str = "NC
     """A negative pad crops. The gradient undoes the padding."""
     c.require_choice(mode, ("constant", "reflect", "edge"), "mode")
     c.require_attribute(padding_mode(c) == EXPLICIT, "explicit pads, not a legacy_pad")
-    batch, channels, sizes = _image(c, x, order)
+    is_forward = c.op_type == "PadImage"
+    batch, channels, sizes = _image(c, x, order) if is_forward else _lenient_image(c, x, order)
     pads = per_axis(c, "pad", "tlbr") or (0,) * 4
     c.require_attribute(len(pads) == 4, f"4 pads, but has {list(pads)}")
-    sign, least = (1, 1) if c.op_type == "PadImage" else (-1, 0)
+    sign, least = (1, 1) if is_forward else (-1, 0)
     padded = [size + sign * sum(pads[axis::2]) for axis, size in enumerate(sizes)]
     for size, result in zip(sizes, padded, strict=True):
         c.require(result >= least, f"to crop less than the size of {size}", sizes=(size,))
@@ -86,7 +87,7 @@ def _pair(c: Context, name: str, default: int) -> list[int]:
 @rule("ChannelShuffle", "ChannelShuffleGradient")
 def channel_shuffle(c: Context, x: Tensor, *, group: int = 1, order: str = "NCHW") -> Tensor:
     require_floats(c, X=x)
-    require_groups(c, split_image(c, x, order)[1], group)
+    require_groups(c, channel_count(c, x, order), group)
     return x.blank()
 
 
@@ -133,20 +134,20 @@ def resize(
     batch, channels, sizes = _lenient_image(c, x, order)
     _check_scales(c, scales)
     if scales is None:
-        sizes = _scaled(c, sizes, (height_scale, width_scale))
+        sizes = scaled(c, sizes, (height_scale, width_scale))
     elif factors := c.numbers(scales):
-        sizes = _scaled(c, sizes, factors)
+        sizes = scaled(c, sizes, factors)
     else:
         sizes = c.size_from(scales), c.size_from(scales)
     return x.with_shape(image_shape(order, batch, channels, sizes))
 
 
 def _check_scales(c: Context, scales: Tensor | None) -> None:
-    c.require_dtype(scales, "float32", "scales")
+    require_floats(c, scales=scales)
     c.require_shape(scales, (2,), "scales")
 
 
-def _scaled(c: Context, sizes: Shape, scales: Sequence[Number]) -> Shape:
+def scaled(c: Context, sizes: Shape, scales: Sequence[Number]) -> Shape:
     """Each size times its scale in float32, rounded down."""
     for scale in scales:
         c.require(as_ratio(scale).top >= 0, f"scales of 0 or more, not {scale}")
@@ -171,7 +172,7 @@ def resize_3d(
     c.require_rank(x, 5, "X")
     c.require_choice(height_scale, (2.0,), "height_scale")
     c.require_choice(width_scale, (2.0,), "width_scale")
-    sizes = _scaled(c, x.shape[2:], (temporal_scale, height_scale, width_scale))
+    sizes = scaled(c, x.shape[2:], (temporal_scale, height_scale, width_scale))
     return x.with_shape(x.shape[:2] + sizes)
 
 

@@ -17,6 +17,7 @@ from inferlint.rules import (
     unequal,
     vector,
 )
+from inferlint_rules.caffe2._arguments import in_groups
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import (
     INDICES,
@@ -25,11 +26,15 @@ from inferlint_rules.caffe2._operands import (
     expect_count,
     expect_rank,
     is_empty,
+    length_of,
     numbered,
     require_floats,
     require_shapes,
     require_types,
+    require_unless_empty,
+    rows_of,
 )
+from inferlint_rules.caffe2._ragged import counted, known, require_cover, with_rows
 from inferlint_rules.families.layout import gathered, require_indices, sliced
 
 
@@ -98,6 +103,7 @@ def gather(
     if data.shape[axis] == 0:
         expect(c, equal(indices.size, 0), f"no indices into the empty axis {axis} of {data}")
         return data.blank()
+    c.assume(data.size >= 1)
     if not match_outer:
         if is_empty(c, data):
             return gathered(c, data, indices.blank(), axis)
@@ -107,7 +113,8 @@ def gather(
     result = data.with_shape(data.shape[:axis] + indices.shape[axis:] + data.shape[axis + 1 :])
     if not is_empty(c, result):
         c.require_attribute(axis >= 1, "an axis of 1 or more with match_outer")
-        c.require_shape(indices, data.shape[:axis] + indices.shape[axis:], "indices")
+        for outer, (size, needed) in enumerate(zip(indices.shape, data.shape[:axis], strict=False)):
+            require_unless_empty(c, result, size, needed, f"axis {outer} of indices")
     return result
 
 
@@ -153,23 +160,13 @@ def batch_permutation_gradient(c: Context, indices: Tensor, dy: Tensor) -> Tenso
     return dy.blank()
 
 
-def _mask_length(c: Context, mask: Tensor, name: str = "the mask") -> Dim:
-    c.require_dtype(mask, "bool", name)
-    return c.require_shape(mask, (None,), name)[0]
-
-
-def _true_count(mask: Tensor) -> int | None:
-    known = () if mask.size == 0 else mask.elements
-    return sum(known) if known is not None and all(isinstance(e, int) for e in known) else None
-
-
 @rule("BooleanMask")
 def boolean_mask(c: Context, data: Tensor, mask: Tensor) -> list[Tensor]:
-    c.require_min_rank(data, 1, "data")
-    rows = c.require_equal(_mask_length(c, mask), data.shape[0], "the length of the mask")
-    known = _true_count(mask)
-    count = c.data_dependent(most=rows) if known is None else known
-    return [data.with_shape((count, *data.shape[1:])), Tensor("int64", (count,))]
+    size = length_of(c, mask, "the mask", "bool")
+    rows = c.require_equal(size, rows_of(c, data, "data"), "the length of the mask")
+    flags = known(mask)
+    count = counted(c, None if flags is None else sum(flags), rows)
+    return [with_rows(data, count), Tensor("int64", (count,))]
 
 
 @rule("BooleanMaskGradient")
@@ -182,18 +179,15 @@ def boolean_mask_gradient(c: Context, mask: Tensor, dy: Tensor) -> Tensor:
 
 @rule("BooleanMaskLengths")
 def boolean_mask_lengths(c: Context, lengths: Tensor, mask: Tensor) -> Tensor:
-    require_types(c, INDICES, lengths=lengths)
-    c.require_rank(lengths, 1, "lengths")
-    size = _mask_length(c, mask)
-    if c.numbers(lengths) is not None:
-        c.require_equal(total(c.elements(lengths)), size, "the sum of the lengths")
+    length_of(c, lengths, "lengths", INDICES)
+    require_cover(c, lengths, length_of(c, mask, "the mask", "bool"), "the mask")
     return lengths.blank()
 
 
 @rule("BooleanUnmask")
 def boolean_unmask(c: Context, *inputs: Tensor) -> Tensor:
-    c.require_attribute(len(inputs) > 0 and len(inputs) % 2 == 0, "pairs of a mask and its values")
-    size = _mask_length(c, inputs[0], "input 0")
+    (first_mask, _), *_ = in_groups(c, inputs, 2)
+    size = length_of(c, first_mask, "input 0", "bool")
     masks, values = numbered(inputs, 0, 2), numbered(inputs, 1, 2)
     require_types(c, ("bool",), **masks)
     require_shapes(c, (size,), **masks)
@@ -227,5 +221,7 @@ def sequence_mask(
         rows = product(x.shape[first:axis])
         enough = (limits.size >= rows) | equal(x.size, 0)
         need = f"an element for each of {rows} rows in its second input, which is {limits}"
-        (Context.require if mode == "sequence" else expect)(c, enough, need)
+        if mode == "sequence":
+            c.require(enough, need)
+        expect(c, enough, need)
     return x.blank()

@@ -19,6 +19,7 @@ from inferlint.rules import (
     unequal,
     vector,
 )
+from inferlint_rules.caffe2._arguments import from_front
 from inferlint_rules.caffe2._dialect import channel_axis, rule
 from inferlint_rules.caffe2._operands import (
     INDICES,
@@ -48,13 +49,8 @@ from inferlint_rules.families.layout import (
 
 @rule("Shape")
 def shape_of(c: Context, x: Tensor, *, axes: Sequence[int] = ()) -> Tensor:
-    chosen = [c.axis(axis, x.rank, "axes") for axis in _from_front(c, axes, "axes")]
+    chosen = [c.axis(axis, x.rank, "axes") for axis in from_front(c, axes)]
     return vector("int64", [x.shape[axis] for axis in chosen] or x.shape)
-
-
-def _from_front(c: Context, axes: Sequence[int], name: str) -> Sequence[int]:
-    c.require_attribute(min(axes, default=0) >= 0, f"{name} of 0 or more, not {list(axes)}")
-    return axes
 
 
 @rule("Size")
@@ -80,8 +76,7 @@ def reshape(c: Context, data: Tensor, shape: Tensor) -> list[Tensor]:
     c.require_rank(shape, 1, "shape")
     old = vector(shape.dtype, data.shape)
     if not is_empty(c, data):
-        if any(dim == 0 for dim in c.elements(shape)):
-            c.assume(unequal(data.size, 0))
+        c.assume(unequal(data.size, 0))  # Else no size in a target could be wrong, or fix an axis.
         return [reshape_to(c, data, shape), old]
     target = c.elements(shape)
     c.require(target.count(-1) <= 1, f"at most one -1 in its target, but it is {list(target)}")
@@ -131,7 +126,7 @@ def _part(c: Context, size: Dim, parts: Dim, axis: int) -> Dim:
 def change_rank(c: Context, x: Tensor, *, dims: Sequence[int]) -> Tensor:
     c.require_attribute(len(dims) > 0, "at least one axis in dims")
     change = squeezed if c.op_type == "Squeeze" else unsqueezed
-    return change(c, x, sorted(set(_from_front(c, dims, "dims"))))
+    return change(c, x, sorted(set(from_front(c, dims, "dims"))))
 
 
 @rule("Transpose")

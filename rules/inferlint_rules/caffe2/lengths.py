@@ -5,21 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Dim, Tensor, equal
+from inferlint_rules.caffe2._arguments import require_outputs
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import (
     INDICES,
     NUMBERS,
     expect,
+    length_of,
+    require_floats,
+    rows_of,
 )
 from inferlint_rules.caffe2._ragged import (
     counted,
     known,
-    length_of,
     past_greatest,
     require_cover,
-    require_outputs,
     require_rows,
-    rows_of,
     sum_of,
     with_rows,
 )
@@ -43,7 +44,7 @@ def lengths_to_ranges(c: Context, lengths: Tensor) -> Tensor:
 
 
 @rule("LengthsToOffsets")
-def lengths_to_offsets(c: Context, lengths: Tensor, *, include_last_offset: int = 0) -> Tensor:
+def lengths_to_offsets(c: Context, lengths: Tensor, *, include_last_offset: bool = False) -> Tensor:
     return lengths.with_shape((length_of(c, lengths, "lengths") + bool(include_last_offset),))
 
 
@@ -59,9 +60,12 @@ def lengths_to_shape(c: Context, lengths: Tensor) -> Tensor:
 def lengths_split(
     c: Context, lengths: Tensor, parts: Tensor | None = None, *, n_split: int = 0
 ) -> Tensor:
-    c.require_dtype(parts, "int32", "n_split")
+    """Caffe2 copies the bytes of a second input over those of the argument, an int32."""
     c.require_shape(parts, (1,), "n_split")
-    count = c.element(parts, "n_split") if parts else n_split
+    count: Dim = n_split
+    if parts:
+        expect(c, parts.dtype == "int32", f"an int32 n_split, not {parts}")
+        count = c.element(parts, "n_split") if parts.dtype in INDICES else c.data_dependent(1)
     c.require(count >= 1, f"an n_split above 0, not {count}")
     return lengths.with_shape((length_of(c, lengths, "LENGTHS") * count,))
 
@@ -122,7 +126,7 @@ def lengths_gather(c: Context, items: Tensor, lengths: Tensor, indices: Tensor) 
 @rule("LengthsTopK")
 def lengths_top_k(c: Context, data: Tensor, lengths: Tensor, *, k: int) -> tuple[Tensor, Tensor]:
     c.require_attribute(k >= 1, f"a k above 0, not {k}")
-    c.require_dtype(data, "float32", "DATA")
+    require_floats(c, DATA=data)
     c.require_dtype(lengths, "int32", "LENGTHS")
     covered = sum_of(c, lengths) or 0
     expect(c, covered <= data.size, f"{covered} elements in DATA, which is {data}")

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Dim, Tensor, total
-from inferlint_rules.caffe2._dialect import rule
+from inferlint.rules import Context, Dim, Tensor, Value, minimum, select
+from inferlint_rules.caffe2._dialect import UNWRITTEN, rule
 from inferlint_rules.caffe2._operands import (
+    expect,
     expect_count,
     expect_rank,
     is_empty,
+    length_of,
     require_count,
     require_floats,
     require_shapes,
+    require_unless_empty,
 )
+from inferlint_rules.caffe2._ragged import row_size, sum_of
 from inferlint_rules.families.layout import flattened, require_indices
 
 
@@ -24,7 +28,7 @@ def softmax_with_loss(
     *,
     axis: int = 1,
     label_prob: bool = False,
-) -> list[Tensor]:
+) -> list[Value]:
     """The probabilities and the loss. A label is a class or, with `label_prob`, a distribution."""
     require_floats(c, X=x, weights=weights)
     c.require_dtype(labels, "float32" if label_prob else "int32", "labels")
@@ -37,7 +41,7 @@ def softmax_with_loss(
     if not label_prob and not c.op_type.endswith("Gradient"):
         require_indices(c, labels, classes, negative=False)
     expect_count(c, rows, weights=weights)
-    return [x.blank(), x.with_shape(())]
+    return [x.blank(), x.with_shape(()), UNWRITTEN]
 
 
 @rule("SpatialSoftmaxWithLoss")
@@ -57,8 +61,11 @@ def softmax_with_loss_gradient(
     c: Context, x: Tensor, labels: Tensor, *others: Tensor, axis: int = 1, label_prob: bool = False
 ) -> Tensor:
     """After the labels come the weights, if any, the probabilities, and the loss's gradient."""
-    c.require_attribute(len(others) in (2, 3), f"4 or 5 inputs, but has {len(others) + 2}")
-    *weights, probabilities, dloss = others
+    need = f"4 or 5 inputs, but has {len(others) + 2}"
+    c.require_attribute(1 <= len(others) <= 3, need)
+    expect(c, len(others) > 1, need)
+    *_, probabilities, dloss = labels, *others
+    weights = others[:-2]
     require_floats(c, P=probabilities, dLoss=dloss)
     x = x.with_dtype(probabilities.dtype)
     if c.op_type.startswith("Spatial"):
@@ -146,7 +153,8 @@ def bernoulli_jsd_gradient(c: Context, dy: Tensor, x: Tensor, targets: Tensor) -
 def cosine_embedding(c: Context, s: Tensor, labels: Tensor, dy: Tensor | None = None) -> Tensor:
     require_floats(c, S=s, dY=dy)
     c.require_dtype(labels, "int32", "labels")
-    (require_count if dy is None else expect_count)(c, s.size, labels=labels, dY=dy)
+    check_count = require_count if dy is None else expect_count
+    check_count(c, s.size, labels=labels, dY=dy)
     return s.blank()
 
 
@@ -156,26 +164,28 @@ def margin_ranking(
 ) -> list[Tensor]:
     require_floats(c, X1=x1, X2=x2, dY=dy)
     c.require_dtype(labels, "int32", "labels")
-    (require_count if dy is None else expect_count)(c, x1.size, X2=x2, labels=labels, dY=dy)
+    check_count = require_count if dy is None else expect_count
+    check_count(c, x1.size, X2=x2, labels=labels, dY=dy)
     return [x1.blank(), x2.blank()]
 
 
 @rule("PairWiseLoss")
 def pair_wise_loss(c: Context, x: Tensor, labels: Tensor, lengths: Tensor | None = None) -> Tensor:
-    """One loss for each session, and none if there are no items."""
+    """One loss for each session. Without items there is none, and nothing is checked."""
     if not x.rank or x.shape[0] == 0:
         return Tensor("float32", (0,))
     require_floats(c, X=x, labels=labels)
-    items = x.shape[0]
-    c.assume(items >= 1)
-    require_count(c, items, X=x)
-    c.require_shape(labels, (items, 1)[: max(labels.rank, 1)], "labels")
+    items = x.with_shape(x.shape[:1])
+    c.require_rank(labels, (1, 2), "labels")
+    require_unless_empty(c, items, row_size(x), 1, "the size of a row of X")
+    require_unless_empty(c, items, labels.shape[0], items.size, "axis 0 of labels")
+    require_unless_empty(c, items, row_size(labels), 1, "the size of a row of labels")
     if lengths is None:
-        return x.with_shape((1,))
-    c.require_dtype(lengths, "int32", "lengths")
-    if c.numbers(lengths) is not None:
-        c.require_equal(total(c.elements(lengths)), items, "the sum of the lengths")
-    return x.with_shape(c.require_shape(lengths, (None,), "lengths"))
+        return x.with_shape((minimum(items.size, 1),))
+    sessions = length_of(c, lengths, "lengths")
+    if (covered := sum_of(c, lengths)) is not None:
+        require_unless_empty(c, items, covered, items.size, "the sum of the lengths")
+    return x.with_shape((select(items.size >= 1, sessions, 0),))
 
 
 @rule("PairWiseLossGradient")
@@ -184,7 +194,9 @@ def pair_wise_loss_gradient(
 ) -> Tensor:
     if not is_empty(c, x):
         require_floats(c, dY=dy)
-        c.require_shape(dy, pair_wise_loss(c, x, labels, lengths).shape, "dY")
+        pair_wise_loss(c, x, labels, lengths)
+        sessions = lengths.size if lengths else 1
+        require_unless_empty(c, x, length_of(c, dy, "dY", dy.dtype), sessions, "the length of dY")
     return x.with_dtype("float32")
 
 
@@ -194,8 +206,7 @@ def lambda_rank(c: Context, scores: Tensor, relevance: Tensor, lengths: Tensor) 
     c.require_dtype(lengths, "int32", "lengths")
     c.require_rank(scores, 1, "scores")
     require_count(c, scores.size, relevance=relevance)
-    if c.numbers(lengths) is not None:
-        items = total(c.elements(lengths))
+    if (items := sum_of(c, lengths)) is not None:
         need = f"a score for each of the {items} items of its sessions, but has {scores.size}"
         c.require(items <= scores.size, need, sizes=(scores.size,))
     return [scores.with_shape((lengths.size,)), scores.blank()]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Tensor, product
-from inferlint_rules.caffe2._dialect import channel_axis, rule, split_image
+from inferlint_rules.caffe2._dialect import channel_axis, channel_count, rule, split_image
 from inferlint_rules.caffe2._operands import (
     REALS,
     expect,
@@ -191,7 +191,7 @@ def affine_channel(
     c: Context, x: Tensor, scale: Tensor, bias: Tensor | None = None, *, order: str = "NCHW"
 ) -> Tensor:
     require_floats(c, X=x, scale=scale, bias=bias)
-    expect_count(c, split_image(c, x, order)[1], scale=scale, bias=bias)
+    expect_count(c, channel_count(c, x, order), scale=scale, bias=bias)
     return x.blank()
 
 
@@ -200,9 +200,11 @@ def affine_channel_gradient(
     c: Context, dy: Tensor, *others: Tensor, is_learnable: bool = False, order: str = "NCHW"
 ) -> list[Tensor]:
     """After dY comes the scale or, if that is learned, X and the scale."""
-    count = 3 if is_learnable else 2
-    c.require_attribute(len(others) + 1 == count, f"{count} inputs, but has {len(others) + 1}")
-    *learned, scale = others
+    count = 2 if is_learnable else 1
+    need = f"{count + 1} inputs, but has {len(others) + 1}"
+    c.require_attribute(len(others) >= count, need)
+    expect(c, len(others) == count, need)
+    *learned, scale = others[:count]
     for x in learned:
         require_floats(c, X=x)
         expect_count(c, dy.size, X=x)

@@ -10,17 +10,16 @@ from inferlint_rules.caffe2._operands import (
     FLOAT,
     INDICES,
     expect,
-    require_types,
-)
-from inferlint_rules.caffe2._ragged import (
+    expect_count,
     expect_equal,
     length_of,
-    like,
-    require_cover,
-    require_rows,
-    row_size,
+    require_count,
+    require_elements,
+    require_floats,
+    require_types,
     rows_of,
 )
+from inferlint_rules.caffe2._ragged import require_cover, require_rows, row_size
 
 _UPDATES = {
     "Adagrad": "param* moment* grad lr? -> param moment grad grad",
@@ -79,7 +78,7 @@ _POLICIES = (
 def update(c: Context, *inputs: Tensor) -> list[Tensor]:
     takes, gives = _UPDATES[c.op_type].split("->")
     given = _checked(c, takes, inputs)
-    return like(given[role] for role in gives.split())
+    return [given[role].blank() for role in gives.split()]
 
 
 def _checked(c: Context, takes: str, inputs: tuple[Tensor, ...]) -> dict[str, Tensor]:
@@ -129,15 +128,14 @@ def _check_rows(c: Context, given: Mapping[str, Tensor]) -> None:
     if param.rank:
         require_rows(c, indices, param.shape[0])
     if lengths := given.get("lengths"):
-        c.require_equal(
-            rows_of(c, grad, "grad"), length_of(c, lengths, "lengths"), "axis 0 of grad"
-        )
+        bags = length_of(c, lengths, "lengths")
+        c.require_equal(rows_of(c, grad, "grad"), bags, "axis 0 of grad")
         require_cover(c, lengths, indices.size, "indices")
         return
     if c.op_type.endswith("SparseAdagrad") and c.decide(indices.size >= 1):
         need = f"a row of grad for each of {indices.size} indices, but it is {grad}"
         c.require(c.decide(equal(grad.size % indices.size, 0)) is not False, need)
-    expect_equal(c, grad.size, indices.size * row_size(param), "the element count of grad")
+    expect_count(c, indices.size * row_size(param), grad=grad)
 
 
 @rule("MomentumSGDUpdate", "FP16MomentumSGDUpdate", "FP32MomentumSGDUpdate")
@@ -145,8 +143,8 @@ def momentum_update(c: Context, *inputs: Tensor) -> list[Tensor]:
     c.require_attribute(len(inputs) == 4, f"4 inputs, but has {len(inputs)}")
     grad, moment, _ = _checked(c, "grad* moment* lr", inputs).values()
     param = _overwritten(c, inputs[3], "float32", "param")
-    expect_equal(c, param.size, grad.size, "the element count of param")
-    return like((grad, moment, param))
+    expect_count(c, grad.size, param=param)
+    return [grad, moment, param]
 
 
 @rule(
@@ -167,7 +165,7 @@ def fused_adagrad(c: Context, param: Tensor, moment: Tensor, *others: Tensor) ->
     given = _checked(c, takes, (param, moment, *others))
     count = given["indices"].size
     if weights:
-        expect_equal(c, given[weights].size, count, "the element count of weights")
+        expect_count(c, count, weights=given[weights])
     return [param.blank(), moment.blank(), param.with_shape((count,))]
 
 
@@ -184,7 +182,7 @@ def row_wise_counter(
     c.require_dtype(indices, INDICES, "indices")
     c.require_dtype(iteration, "int64", "iter")
     rows = c.require_equal(prev_iter.size, counter.size, "the element count of prev_iter")
-    c.require_equal(iteration.size, 1, "the element count of iter")
+    require_count(c, 1, iter=iteration)
     require_rows(c, indices, rows)
     return [
         _overwritten(c, prev_iter, "int64", "prev_iter"),
@@ -210,7 +208,7 @@ def ensure_clipped(
 ) -> Tensor:
     if indices is None or grad is None:
         return _overwritten(c, param, "float32", "param")
-    c.require_dtype(param, "float32", "param")
+    require_floats(c, param=param)
     c.require_dtype(indices, INDICES, "indices")
     c.require_equal(row_size(grad, indices.rank), row_size(param), "the size of a row of grad")
     return param.blank()
@@ -219,8 +217,8 @@ def ensure_clipped(
 @rule("ClipTensorByScaling")
 def clip_by_scaling(c: Context, x: Tensor, *limits: Tensor, threshold: float = 0.0) -> Tensor:
     c.require_attribute(threshold > 0, f"a threshold above 0, not {threshold}")
-    c.require_dtype(x, "float32", "input_tensor")
-    c.require(x.size >= 1, f"input_tensor to have elements, but it is {x}")
+    require_floats(c, input_tensor=x)
+    require_elements(c, x, "input_tensor")
     for name, limit in zip(("val", "additional_threshold"), limits, strict=False):
         c.require_dtype(limit, "float32", name)
         c.require_equal(limit.size, 1, f"the element count of {name}")

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Tensor
+from inferlint_rules.caffe2._arguments import integer, require_outputs
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import (
     INDICES,
     NUMBERS,
     expect,
+    expect_count,
+    expect_equal,
+    length_of,
+    rows_of,
 )
 from inferlint_rules.caffe2._ragged import (
     counted,
-    expect_equal,
     known,
-    length_of,
     longest,
     require_cover,
-    require_outputs,
     row_size,
-    rows_of,
     sum_of,
     with_rows,
 )
@@ -34,7 +35,7 @@ def pack_segments(
     data: Tensor,
     *,
     max_length: int = -1,
-    return_presence_mask: int = 0,
+    return_presence_mask: bool = False,
 ) -> tuple[Tensor, Tensor]:
     c.require_attribute(max_length >= -1, f"a max_length of 0 or more, not {max_length}")
     require_outputs(c, 2 if return_presence_mask else 1)
@@ -78,9 +79,8 @@ def unpack_sequence(c: Context, values: Tensor, lengths: Tensor) -> Tensor:
 @rule("ReversePackedSegs")
 def reverse_packed(c: Context, data: Tensor, lengths: Tensor) -> Tensor:
     c.require_dtype(data, _PADDABLE, "data")
-    steps, *_ = c.require_shape(
-        data, (None, length_of(c, lengths, "lengths", INDICES), None), "data"
-    )
+    batch = length_of(c, lengths, "lengths", INDICES)
+    steps, *_ = c.require_shape(data, (None, batch, None), "data")
     most = max(known(lengths) or (0,))
     c.require(most <= steps, f"lengths of at most {steps}, but one is {most}", sizes=(steps,))
     return data.blank()
@@ -91,7 +91,7 @@ def pad_packed(c: Context, data: Tensor, lengths: Tensor) -> Tensor:
     expect(c, data.dtype == "float32", f"float32 data, and discards {data}")
     c.require_dtype(lengths, "int32", "seq_lengths")
     c.require_min_rank(data, 3, "its input")
-    expect_equal(c, lengths.size, data.shape[1], "the element count of seq_lengths")
+    expect_count(c, data.shape[1], seq_lengths=lengths)
     return data.with_dtype("float32")
 
 
@@ -128,8 +128,7 @@ def gather_padding(c: Context, data: Tensor, lengths: Tensor | None = None) -> l
 
 def _padding_rows(c: Context, data: Tensor, lengths: Tensor | None) -> Dim | None:
     """The rows of padding in all the segments. None if the widths are 0, and nothing is read."""
-    start: int = c.attributes.get("padding_width", 1)
-    end: int = c.attributes.get("end_padding_width", -1)
+    start, end = integer(c, "padding_width", 1), integer(c, "end_padding_width", -1)
     c.require_attribute(start >= 0, f"a padding_width of 0 or more, not {start}")
     width = start + (start if end < 0 else end)
     if width == 0:

@@ -7,24 +7,24 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from inferlint.rules import Context, Dim, Tensor, minimum, total
+from inferlint_rules.caffe2._arguments import in_groups, require_outputs
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import (
     INDICES,
     NUMBERS,
+    common_dtype,
     expect,
+    expect_equal,
+    length_of,
+    require_floats,
+    require_types,
+    rows_of,
 )
 from inferlint_rules.caffe2._ragged import (
     counted,
-    expect_equal,
-    in_groups,
     known,
-    length_of,
-    like,
     require_cover,
-    require_one_dtype,
-    require_outputs,
     require_rows,
-    rows_of,
     sum_of,
     with_rows,
 )
@@ -88,7 +88,7 @@ def key_split(c: Context, keys: Tensor, *, categorical_limit: int) -> list[Tenso
 @rule("GatherByKey")
 def gather_by_key(c: Context, keys: Tensor, *shards: Tensor) -> Tensor:
     count = length_of(c, keys, "keys", INDICES)
-    require_one_dtype(c, shards)
+    common_dtype(c, (shards[0].dtype,), shards, "each shard")
     rows = total(rows_of(c, shard, "each shard") for shard in shards)
     for index, shard in enumerate(shards):
         expect_equal(c, shard.rank, shards[0].rank, f"the rank of shard {index}")
@@ -132,7 +132,7 @@ def _repeats(x: Tensor) -> int | None:
 
 @rule("Find")
 def find(c: Context, index: Tensor, query: Tensor) -> Tensor:
-    require_one_dtype(c, (index, query), INDICES)
+    require_types(c, INDICES, index=index, query=query)
     return query.blank()
 
 
@@ -140,7 +140,7 @@ def find(c: Context, index: Tensor, query: Tensor) -> Tensor:
 def merge_id_lists(c: Context, *inputs: Tensor) -> tuple[Tensor, Tensor]:
     """Each example gets the union of its ids in all the lists."""
     lists = in_groups(c, inputs, 2)
-    dtype = require_one_dtype(c, inputs[1::2], INDICES)
+    dtype = common_dtype(c, INDICES, inputs[1::2], "the values")
     batch = length_of(c, inputs[0], "the lengths")
     for lengths, values in lists:
         c.require_equal(length_of(c, lengths, "the lengths"), batch, "the length of all lengths")
@@ -161,7 +161,7 @@ def merge_id_lists(c: Context, *inputs: Tensor) -> tuple[Tensor, Tensor]:
 
 @rule("DenseVectorToIdList")
 def dense_to_id_list(c: Context, values: Tensor) -> tuple[Tensor, Tensor]:
-    c.require_dtype(values, "float32", "values")
+    require_floats(c, values=values)
     batch, _ = c.require_shape(values, (None, None), "values")
     given = c.numbers(values)
     constant = given is not None and all(isinstance(value, int | float) for value in given)
@@ -171,7 +171,7 @@ def dense_to_id_list(c: Context, values: Tensor) -> tuple[Tensor, Tensor]:
 
 @rule("StumpFuncIndex")
 def stump_indices(c: Context, x: Tensor, *, threshold: float = 0.0) -> tuple[Tensor, Tensor]:
-    c.require_dtype(x, "float32", "X")
+    require_floats(c, X=x)
     given = x.elements if x.elements and all(type(e) is float for e in x.elements) else None
     low = counted(c, None if given is None else sum(e <= threshold for e in given), x.size)
     return Tensor("int64", (low,)), Tensor("int64", (x.size - low,))
@@ -184,6 +184,6 @@ def sparse_dropout(c: Context, ids: Tensor, lengths: Tensor, *, ratio: float = 0
     count, batch = length_of(c, ids, "X", "int64"), length_of(c, lengths, "Lengths")
     require_cover(c, lengths, count, "X")
     if "Itemwise" in c.op_type or ratio == 0:
-        return like((ids, lengths))
+        return [ids.blank(), lengths.blank()]
     kept = batch if ratio == 1 else c.data_dependent(most=count + batch)
     return [ids.with_shape((kept,)), lengths.blank()]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from inferlint.rules import Context, Shape, Tensor
 from inferlint_rules.caffe2._arguments import integer
-from inferlint_rules.caffe2._dialect import image_shape, rule, split_image
-from inferlint_rules.caffe2._operands import expect, expect_count, require_floats
+from inferlint_rules.caffe2._dialect import channel_axis, image_shape, rule, split_image
+from inferlint_rules.caffe2._operands import expect, expect_count, expect_rank, require_floats
 from inferlint_rules.caffe2._window import per_axis, slide, window_of
+from inferlint_rules.families.layout import replaced
 from inferlint_rules.families.window import Window
 
 _POOLS = [f"{kind}Pool{rank}" for kind in ("Average", "Max") for rank in ("", "1D", "2D", "3D")]
@@ -40,6 +41,10 @@ def _window(c: Context, axes: int) -> Window:
 @rule(*_POOLS, "LpPool")
 def pool(c: Context, x: Tensor, *, order: str = "NCHW") -> Tensor:
     require_floats(c, X=x)
+    if c.op_type == "LpPool" and x.rank > 4:  # It knows only 2-D images, and their channel axis.
+        expect_rank(c, x, 4, "X")
+        channels = x.shape[channel_axis(c, order, 4)]
+        x = x.with_shape(replaced(x.shape, {channel_axis(c, order, x.rank): channels}))
     return x.with_shape(pooled(c, x, order))
 
 

@@ -79,7 +79,10 @@ def row_by_row(c: Context, x: Tensor, y: Tensor) -> Tensor:
 def row_by_row_gradient(
     c: Context, x: Tensor, y: Tensor, gradient: Tensor, *, replicate: bool = False
 ) -> list[Tensor]:
-    require_floats(c, gradient=gradient)
+    if c.op_type == "L1DistanceGradient":  # It never reads the elements.
+        expect(c, gradient.dtype == x.dtype, f"a {x.dtype} gradient, not {gradient}")
+    else:
+        require_floats(c, gradient=gradient)
     c.require_shape(gradient, (_rows(c, x, y),), "the gradient")
     a, b = product(x.shape[1:]), product(y.shape[1:])
     if replicate and 0 not in (a, b):

@@ -11,7 +11,7 @@ from functools import wraps
 from typing import Any
 
 from inferlint import rules
-from inferlint.rules import Context, Opaque, Tensor, Value
+from inferlint.rules import Context, Tensor, Value
 from inferlint_rules.caffe2 import (
     binary,
     convolution,
@@ -26,8 +26,7 @@ from inferlint_rules.caffe2 import (
 )
 from inferlint_rules.caffe2._arguments import checked, integer
 from inferlint_rules.caffe2._dialect import DOMAIN, UNWRITTEN, channel_axis, rule
-from inferlint_rules.caffe2._operands import require_floats
-from inferlint_rules.caffe2._window import channels_first, in_order
+from inferlint_rules.caffe2._operands import numbered, require_floats, require_shapes
 from inferlint_rules.caffe2.batch_norm import require_statistics
 from inferlint_rules.caffe2.fully_connected import Packed, connected, unpacked
 
@@ -63,8 +62,9 @@ def quantized(
         if channels_last and _is_default_engine(c):
             c.require_choice(c.attributes.get("order", "NCHW"), ("NHWC",), "order")
         types = _ACTIVATION * len(inputs) if takes is None else takes
-        floats = [_as_float(c, *each) for each in enumerate(zip(inputs, types, strict=False))]
-        result = in_floats(c, *floats, *inputs[len(floats) :], **arguments)
+        stored = enumerate(zip(inputs, types, strict=False))
+        real = [_as_float(c, x, dtype, f"input {index}") for index, (x, dtype) in stored]
+        result = in_floats(c, *real, *inputs[len(real) :], **arguments)
         outputs: list[Any] = [result] if isinstance(result, Value) else list(result)
         return [*(y.with_dtype(_output_dtype(c)) for y in outputs[:gives]), *outputs[gives:]]
 
@@ -73,11 +73,10 @@ def _is_default_engine(c: Context) -> bool:
     return not c.attributes.get("engine") and not c.attributes.get("device_type")
 
 
-def _as_float(c: Context, index: int, typed: tuple[Value, str]) -> Tensor:
-    value, dtype = typed
-    tensor = unpacked(c, value, f"input {index}")
+def _as_float(c: Context, value: Value, dtype: str, name: str) -> Tensor:
+    tensor = unpacked(c, value, name)
     if _is_default_engine(c):
-        c.require_dtype(tensor, dtype, f"input {index}")
+        c.require_dtype(tensor, dtype, name)
     return tensor.with_dtype("float32")
 
 
@@ -93,8 +92,7 @@ def _activation(c: Context, x: Tensor) -> Tensor:
 
 
 def _sum(c: Context, first: Tensor, *others: Tensor) -> Tensor:
-    for index, x in enumerate(others, 1):
-        c.require_shape(x, first.shape, f"input {index}")
+    require_shapes(c, first.shape, **numbered((first, *others), 1))
     return first
 
 
@@ -136,11 +134,10 @@ def _resize(
     c.require_rank(x, 4, "X")
     c.require_attribute(len(output_size) in (0, 2), f"2 output sizes, not {list(output_size)}")
     if output_size:
-        sizes = zip(output_size, x.shape[1:3], strict=True)
-        return x.with_shape((x.shape[0], *(new // old * old for new, old in sizes), x.shape[3]))
-    image = channels_first(c, x, "NHWC", "X")
-    resized = images.resize(c, image, height_scale=height_scale, width_scale=width_scale)
-    return x.with_shape(in_order("NHWC", resized.shape))
+        sizes = tuple(new // old * old for new, old in zip(output_size, x.shape[1:3], strict=True))
+    else:
+        sizes = images.scaled(c, x.shape[1:3], (height_scale, width_scale))
+    return x.with_shape((x.shape[0], *sizes, x.shape[3]))
 
 
 def _batch_norm(
@@ -190,14 +187,9 @@ def quantize(c: Context, x: Tensor) -> Tensor:
 
 @rule("Int8Dequantize", "Dequantize", "Int8DequantizeRowWise")
 def dequantize(c: Context, x: Tensor) -> Tensor:
-    return _as_float(c, 0, (x, "uint8"))
+    return _as_float(c, x, "uint8", "X")
 
 
 @rule("Int8ConvPackWeight", "Int8FCPackWeight")
 def pack_weights(c: Context, w: Tensor) -> Packed:
     return Packed(w)
-
-
-@rule("Int8GenQuantParams")
-def quantization_parameters(c: Context) -> Opaque:
-    return Opaque("quantization parameters")

@@ -6,7 +6,13 @@ from collections.abc import Sequence
 
 from inferlint.rules import Context, Dim, Graph, Opaque, Shape, Tensor, Value, equal
 from inferlint_rules.caffe2._dialect import UNWRITTEN, rule
-from inferlint_rules.caffe2._operands import expect, expect_count, require_floats
+from inferlint_rules.caffe2._operands import (
+    expect,
+    expect_count,
+    expect_rank,
+    require_count,
+    require_floats,
+)
 
 
 @rule("LSTMUnit", "LSTMUnitGradient")
@@ -18,20 +24,23 @@ def lstm_unit(
     *rest: Tensor,
     sequence_lengths: bool = True,
 ) -> list[Tensor]:
-    require_floats(c, hidden=hidden)
-    later = 4 if c.op_type.endswith("Gradient") else 0
-    _require_step(c, cell, gates, 4, rest, int(sequence_lengths), later)
+    is_gradient = c.op_type.endswith("Gradient")
+    _require_step(c, cell, gates, 4, rest, sequence_lengths, later=4 if is_gradient else 0)
     expect_count(c, cell.size, hidden=hidden)
-    return [hidden.blank() if later else cell.blank(), cell.blank(), gates.blank()]
+    if is_gradient:
+        expect(c, hidden.dtype == cell.dtype, f"a {cell.dtype} hidden state, not {hidden}")
+        return [hidden.with_dtype(cell.dtype), cell.blank(), gates.blank()]
+    require_floats(c, hidden=hidden)
+    return [cell.blank()] * 2
 
 
 @rule("GRUUnit", "GRUUnitGradient")
 def gru_unit(
     c: Context, hidden: Tensor, gates: Tensor, *rest: Tensor, sequence_lengths: bool = True
 ) -> list[Tensor]:
-    later = 2 if c.op_type.endswith("Gradient") else 0
-    _require_step(c, hidden, gates, 3, rest, int(sequence_lengths), later)
-    return [hidden.blank(), gates.blank()]
+    is_gradient = c.op_type.endswith("Gradient")
+    _require_step(c, hidden, gates, 3, rest, sequence_lengths, later=2 if is_gradient else 0)
+    return [hidden.blank(), gates.blank()] if is_gradient else [hidden.blank()]
 
 
 def _require_step(
@@ -40,21 +49,25 @@ def _require_step(
     gates: Tensor,
     gate_count: int,
     rest: Sequence[Tensor],
-    has_lengths: int,
+    has_lengths: bool,
     later: int,
 ) -> None:
     """`rest` is the lengths if any, the time step, and `later` new states or their gradients."""
-    need = f"{has_lengths + 1 + later} inputs after the gates, but has {len(rest)}"
-    c.require_attribute(len(rest) == has_lengths + 1 + later, need)
+    first = 2 if has_lengths else 1
+    need = f"{first + later} inputs after the gates, but has {len(rest)}"
+    c.require_attribute(len(rest) >= first + later, need)
+    expect(c, len(rest) == first + later, need)
     require_floats(c, state=state, gates=gates)
-    _, batch, width = c.require_shape(state, (None, None, None), "the state")
-    c.require_shape(gates, (None, None, gate_count * width), "the gates")
+    expect_rank(c, state, 3, "the state")
+    expect_rank(c, gates, 3, "the gates")
+    _, batch, width, *_ = state.shape
+    c.require_equal(gates.shape[2], gate_count * width, "axis 2 of the gates")
     expect(c, equal(gates.shape[1], batch), f"gates for a batch of {batch}, not {gates}")
     if has_lengths:
         c.require_dtype(rest[0], "int32", "seq_lengths")
-        c.require_equal(rest[0].size, batch, "the element count of seq_lengths")
-    c.require_dtype(rest[has_lengths], "int32", "timestep")
-    for tensor in rest[has_lengths + 1 :]:
+        require_count(c, batch, seq_lengths=rest[0])
+    c.require_dtype(rest[first - 1], "int32", "timestep")
+    for tensor in rest[first : first + later]:
         c.require_dtype(tensor, state.dtype, "a new state or its gradient")
         expect_count(c, state.size, **{"a new state or its gradient": tensor})
 
@@ -128,7 +141,8 @@ def recurrent_network(
             c.warn("suspicious-call", f"{c.op_type} runs, but {lost}")
 
     _require_pairs(c, "alias_src", alias_src, alias_dst, alias_offset)
-    outputs: dict[str, Value] = {output_blobs[-1]: Opaque("step workspaces")}
+    outputs: dict[str, Value] = {name: blobs[name] for name in recurrent_states}
+    outputs[output_blobs[-1]] = Opaque("step workspaces")
     for source, name, offset in zip(alias_src, alias_dst, alias_offset, strict=True):
         kept = blobs[source].shape[0] - offset if offset >= 0 and source in blobs else -offset
         outputs[name] = part(source, kept)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from inferlint.rules import Context, Shape, Tensor, product, total
-from inferlint_rules.caffe2._dialect import rule, split_image
+from inferlint_rules.caffe2._arguments import from_front
+from inferlint_rules.caffe2._dialect import channel_count, rule
 from inferlint_rules.caffe2._operands import (
     FLOAT,
     NUMBERS,
@@ -16,7 +17,9 @@ from inferlint_rules.caffe2._operands import (
     is_empty,
     require_count,
     require_floats,
+    require_sizes,
     require_types,
+    require_unless_empty,
 )
 from inferlint_rules.families import arithmetic
 from inferlint_rules.families.arithmetic import Fold
@@ -60,8 +63,7 @@ def moments(
     c: Context, x: Tensor, *, axes: Sequence[int] = (), keepdims: bool = True
 ) -> list[Tensor]:
     require_floats(c, X=x)
-    c.require_attribute(min(axes, default=0) >= 0, f"axes of 0 or more, not {list(axes)}")
-    return [reduced(c, x, axes or None, keepdims=keepdims)] * 2
+    return [reduced(c, x, from_front(c, axes) or None, keepdims=keepdims)] * 2
 
 
 @rule("MomentsGradient")
@@ -83,8 +85,7 @@ def moments_gradient(
 @rule("BatchMoments", "ChannelStats")
 def channel_moments(c: Context, x: Tensor, *, order: str = "NCHW") -> list[Tensor]:
     require_floats(c, X=x)
-    channels = x.shape[0] if x.rank == 1 and order == "NHWC" else split_image(c, x, order)[1]
-    return [x.with_shape((channels,))] * 2
+    return [x.with_shape((channel_count(c, x, order),))] * 2
 
 
 @rule("BatchMomentsGradient")
@@ -96,16 +97,21 @@ def channel_moments_gradient(
     return x.blank()
 
 
-def _kept(c: Context, shape: Shape, count: int, lengths: Tensor | None = None) -> Shape:
+def _kept(c: Context, shape: Shape, count: int) -> Shape:
     """What is left of a shape without `count` axes at the end that the operator's name gives."""
     if not 0 <= count <= len(shape):
         c.fail(f"a num_reduce_dim from 0 to its input's rank of {len(shape)}, but it is {count}")
-    kept = shape[count:] if "Front" in c.op_type else shape[: len(shape) - count]
-    if lengths is not None:
+    return shape[count:] if "Front" in c.op_type else shape[: len(shape) - count]
+
+
+def _reduced_end(c: Context, x: Tensor, count: int, lengths: Tensor | None) -> Tensor:
+    """Each element of the result may have a length: how many elements of `x` go into it."""
+    y = x.with_shape(_kept(c, x.shape, count))
+    if lengths and not is_empty(c, x):
         c.require_dtype(lengths, "int32", "lengths")
         c.require_attribute(count == 1, f"a num_reduce_dim of 1 with lengths, not {count}")
-        require_count(c, product(kept), lengths=lengths)
-    return kept
+        require_unless_empty(c, x, lengths.size, y.size, "the element count of lengths")
+    return y
 
 
 @rule("ReduceFrontSum", "ReduceFrontMean", "ReduceFrontMax")
@@ -114,7 +120,7 @@ def reduce_end(
     c: Context, x: Tensor, lengths: Tensor | None = None, *, num_reduce_dim: int = 1
 ) -> Tensor:
     require_types(c, FLOAT if c.op_type.endswith("Max") else NUMBERS, X=x)
-    return x.with_shape(_kept(c, x.shape, num_reduce_dim, None if is_empty(c, x) else lengths))
+    return _reduced_end(c, x, num_reduce_dim, lengths)
 
 
 @rule("ReduceFrontSumGradient", "ReduceFrontMeanGradient")
@@ -124,16 +130,10 @@ def reduce_end_gradient(
 ) -> Tensor:
     """A vector of int64 in the place of X holds its shape."""
     require_types(c, NUMBERS, dY=dy)
-    shape = _sizes(c, x) if x.dtype == "int64" and x.rank == 1 else x.shape
-    expect_count(c, product(_kept(c, shape, num_reduce_dim, lengths)), dY=dy)
-    return dy.with_shape(shape)
-
-
-def _sizes(c: Context, shape: Tensor) -> Shape:
-    sizes = c.elements(shape)
-    for size in sizes:
-        c.require(size >= 0, f"sizes of 0 or more, not {size}")
-    return sizes
+    shape = require_sizes(c, c.elements(x)) if x.dtype == "int64" and x.rank == 1 else x.shape
+    dx = dy.with_shape(shape)
+    expect_count(c, _reduced_end(c, dx, num_reduce_dim, lengths).size, dY=dy)
+    return dx
 
 
 @rule("ReduceFrontMaxGradient", "ReduceBackMaxGradient")
@@ -147,7 +147,7 @@ def reduce_end_max_gradient(
     num_reduce_dim: int = 1,
 ) -> Tensor:
     require_floats(c, dY=dy, X=x, Y=y)
-    expect_count(c, product(_kept(c, x.shape, num_reduce_dim, lengths)), dY=dy, Y=y)
+    expect_count(c, _reduced_end(c, x, num_reduce_dim, lengths).size, dY=dy, Y=y)
     return x.blank()
 
 
@@ -168,7 +168,7 @@ def reduce_front_weighted_sum_gradient(
 ) -> Tensor:
     require_floats(c, weights=weights, dY=dy)
     c.require_dtype(shape, "int64", "the shape")
-    sizes = _sizes(c, shape)
+    sizes = require_sizes(c, c.elements(shape))
     expect_count(c, product(_kept(c, sizes, num_reduce_dim)), dY=dy)
     return dy.with_shape(sizes)
 

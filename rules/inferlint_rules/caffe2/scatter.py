@@ -5,23 +5,26 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Dim, Tensor
+from inferlint_rules.caffe2._arguments import in_groups
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import (
     INDICES,
     NUMBERS,
     REALS,
     expect,
+    expect_count,
+    expect_equal,
+    length_of,
+    require_count,
+    require_floats,
+    require_types,
+    rows_of,
 )
 from inferlint_rules.caffe2._ragged import (
-    expect_equal,
-    in_groups,
-    length_of,
     past_greatest,
     require_cover,
-    require_one_dtype,
     require_rows,
     row_size,
-    rows_of,
     with_rows,
 )
 
@@ -35,13 +38,13 @@ def scatter(c: Context, data: Tensor, indices: Tensor, updates: Tensor, *, axis:
         require_rows(c, indices, data.shape[axis])
     expect_equal(c, indices.rank, data.rank, "the rank of INDICES")
     expect(c, updates.dtype == data.dtype, f"{data.dtype} UPDATES, not {updates.dtype}")
-    expect_equal(c, updates.size, indices.size, "the element count of UPDATES")
+    expect_count(c, indices.size, UPDATES=updates)
     return data.blank()
 
 
 @rule("ScatterAssign")
 def scatter_assign(c: Context, data: Tensor, indices: Tensor, slices: Tensor) -> Tensor:
-    require_one_dtype(c, (data, slices), (*NUMBERS, "float16", "uint8"))
+    require_types(c, (*NUMBERS, "float16", "uint8"), DATA=data, SLICES=slices)
     _require_slices(c, data, indices, slices)
     return data.blank()
 
@@ -51,7 +54,7 @@ def scatter_weighted_sum(
     c: Context, data: Tensor, weight: Tensor, indices: Tensor, *terms: Tensor
 ) -> Tensor:
     for slices, _ in in_groups(c, terms, 2):
-        require_one_dtype(c, (data, slices), REALS)
+        require_types(c, REALS, DATA=data, SLICES=slices)
         _require_slices(c, data, indices, slices)
     for scale in (weight, *terms[1::2]):
         c.require_dtype(scale, "float32", "each weight")
@@ -67,7 +70,7 @@ def _require_slices(c: Context, data: Tensor, indices: Tensor, slices: Tensor) -
 
 @rule("CopyRowsToTensor")
 def copy_rows(c: Context, x: Tensor, indices: Tensor, row: Tensor) -> Tensor:
-    require_one_dtype(c, (x, row), (*NUMBERS, "float16"))
+    require_types(c, (*NUMBERS, "float16"), input_tensor=x, row=row)
     length_of(c, indices, "indices", "int64")
     c.require_shape(x, (None, length_of(c, row, "row", x.dtype)), "input_tensor")
     return x.blank()
@@ -94,7 +97,10 @@ def sparse_to_dense(
         return with_rows(values, past_greatest(c, indices))
     c.require_attribute(not model or output_first_dim <= 0, "output_first_dim or a third input")
     rows = rows_of(c, model, "data_to_infer_dim") if model else output_first_dim
-    require_rows(c, indices, rows)
+    if rows == 0:
+        expect_count(c, 0, indices=indices)
+    else:
+        require_rows(c, indices, rows)
     return with_rows(values, rows)
 
 
@@ -108,7 +114,7 @@ def sparse_to_dense_mask(
     *,
     mask: Sequence[int],
 ) -> tuple[Tensor, Tensor]:
-    require_one_dtype(c, (values, default))
+    c.require_dtype(default, values.dtype, "default_value")
     _require_values(c, indices, values)
     c.require_rank(default, values.rank - 1, "default_value")
     c.require_equal(default.size, row_size(values), "the element count of default_value")
@@ -153,8 +159,8 @@ def batch_sparse_to_dense(
     dense_last_dim: int = -1,
 ) -> Tensor:
     batch, count = _sparse_matrix(c, lengths, indices)
-    c.require_dtype(values, "float32", "values")
-    c.require_equal(values.size, count, "the element count of values")
+    require_floats(c, values=values)
+    require_count(c, count, values=values)
     width: Dim = dense_last_dim
     if model:
         _, width = c.require_shape(model, (None, None if width == -1 else width), "its last input")
@@ -167,17 +173,15 @@ def batch_sparse_to_dense(
 @rule("BatchDenseToSparse")
 def batch_dense_to_sparse(c: Context, lengths: Tensor, indices: Tensor, dense: Tensor) -> Tensor:
     batch, count = _sparse_matrix(c, lengths, indices)
-    c.require_dtype(dense, "float32", "dense")
+    require_floats(c, dense=dense)
     require_rows(c, indices, c.require_shape(dense, (batch, None), "dense")[1])
     return dense.with_shape((count,))
 
 
 def _sparse_matrix(c: Context, lengths: Tensor, indices: Tensor) -> tuple[Dim, Dim]:
     """The number of rows, and of entries."""
-    batch, count = (
-        length_of(c, lengths, "lengths", INDICES),
-        length_of(c, indices, "indices", INDICES),
-    )
+    batch = length_of(c, lengths, "lengths", INDICES)
+    count = length_of(c, indices, "indices", INDICES)
     require_cover(c, lengths, count, "indices")
     return batch, count
 
@@ -203,13 +207,13 @@ def _index_size(c: Context, size: Tensor) -> Dim:
 
 @rule("BatchOneHot")
 def batch_one_hot(c: Context, data: Tensor, lengths: Tensor, values: Tensor) -> Tensor:
-    require_one_dtype(c, (data, values), INDICES)
+    require_types(c, INDICES, data=data, values=values)
     return data.with_shape((_columns(c, data, lengths, values), values.size))
 
 
 @rule("BatchBucketOneHot")
 def batch_bucket_one_hot(c: Context, data: Tensor, lengths: Tensor, boundaries: Tensor) -> Tensor:
-    require_one_dtype(c, (data, boundaries), ("float32",))
+    require_floats(c, data=data, boundaries=boundaries)
     return data.with_shape((_columns(c, data, lengths, boundaries), boundaries.size + lengths.size))
 
 

@@ -12,17 +12,19 @@ from inferlint.rules import Context, Dim, Tensor
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import (
     INDICES,
+    expect_count,
+    expect_equal,
+    length_of,
+    require_floats,
+    rows_of,
 )
 from inferlint_rules.caffe2._ragged import (
     counted,
-    expect_equal,
     known,
-    length_of,
     past_greatest,
     require_cover,
     require_rows,
     row_size,
-    rows_of,
     sum_of,
     with_rows,
 )
@@ -70,7 +72,7 @@ def _segment_ids(c: Context, data: Tensor, *others: Tensor) -> Tensor:
 
 def _reduced_rows(c: Context, data: Tensor, *selectors: Tensor) -> Dim:
     """How many rows go into the segments."""
-    c.require_dtype(data, "float32", "DATA")
+    require_floats(c, DATA=data)
     rows = rows_of(c, data, "DATA")
     if c.op_type.startswith("Sparse"):
         indices = selectors[-1]
@@ -98,10 +100,9 @@ def ranges_gradient(
     c: Context, data: Tensor, reduced: Tensor, gradient: Tensor, ids: Tensor
 ) -> Tensor:
     result = segments_gradient(c, gradient, ids)
-    c.require_dtype(data, "float32", "DATA_IN")
-    c.require_dtype(reduced, "float32", "DATA_OUT")
-    expect_equal(c, data.size, result.size, "the element count of DATA_IN")
-    expect_equal(c, reduced.size, gradient.size, "the element count of DATA_OUT")
+    require_floats(c, DATA_IN=data, DATA_OUT=reduced)
+    expect_count(c, result.size, DATA_IN=data)
+    expect_count(c, gradient.size, DATA_OUT=reduced)
     return result
 
 
@@ -145,10 +146,10 @@ def weighted_lengths_gradient(
     data: Tensor,
     indices: Tensor | None = None,
 ) -> tuple[Tensor, Tensor]:
-    c.require_dtype(weights, "float32", "SCALARS")
+    require_floats(c, SCALARS=weights)
     c.require_dtype(indices, INDICES, "INDICES")
     result = _gradient_of_rows(c, gradient, lengths, data, indices or data)
-    expect_equal(c, weights.size, result.shape[0], "the element count of SCALARS")
+    expect_count(c, result.shape[0], SCALARS=weights)
     return result, weights.blank()
 
 
@@ -165,7 +166,7 @@ def _gradient_of_rows(
     c: Context, gradient: Tensor, lengths: Tensor, data: Tensor, reduced: Tensor
 ) -> Tensor:
     _require_segments(c, gradient, lengths)
-    c.require_dtype(data, "float32", "DATA")
+    require_floats(c, DATA=data)
     expect_equal(c, row_size(data), row_size(gradient), "the size of a row of DATA")
     return with_rows(gradient, rows_of(c, reduced, "its last input"))
 
@@ -180,6 +181,6 @@ def _spread(c: Context, gradient: Tensor, rows: Dim, weights: Tensor | None = No
     c.require_dtype(gradient, "float32", "the gradient")
     c.require_min_rank(gradient, 1, "the gradient")
     if weights:
-        c.require_dtype(weights, "float32", "SCALARS")
+        require_floats(c, SCALARS=weights)
         rows = c.require_equal(rows_of(c, weights, "SCALARS"), rows, "the length of SCALARS")
     return with_rows(gradient, rows)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Opaque, Tensor, Value, equal
-from inferlint_rules.caffe2._dialect import data_type, rule, split_image
+from inferlint.rules import Context, Tensor, Value, equal
+from inferlint_rules.caffe2._dialect import UNWRITTEN, channel_count, data_type, rule
 from inferlint_rules.caffe2._operands import (
     FLOAT,
     INDICES,
@@ -45,7 +45,7 @@ def unary(
 unary("Acos", "Asin", "Atan", "Cos", "Cosh", "Sin", "Sinh", "Tan", "Tanh")
 unary("Abs", "Cbrt", "Clip", "Erf", "Exp", "Log", "Log1p", "Logit", "Reciprocal", "Rsqrt", "Sqr")
 unary("Elu", "Gelu", "HardSigmoid", "LeakyRelu", "Relu", "ReluN", "Selu", "Sigmoid")
-unary("Softplus", "Softsign", "Swish", "ThresholdedRelu", "NanCheck")
+unary("Softplus", "Softsign", "Swish", "ThresholdedRelu", "NanCheck", "StumpFunc", "Accumulate")
 unary("Ceil", fold=arithmetic.ceil)
 unary("Floor", fold=arithmetic.floor)
 unary("Mish", "ReplaceNaN", "Scale", "Sqrt", takes=REALS)
@@ -54,6 +54,8 @@ unary("Negative", takes=NUMBERS, fold=arithmetic.negative)
 unary("Not", takes=("bool",), fold=arithmetic.opposite)
 unary("IsNaN", takes=REALS, gives="uint8")
 unary("IsMemberOf", takes=(*INDICES, "bool", "string"), gives="bool")
+unary("StringPrefix", "StringSuffix", takes=("string",))
+unary("StringStartsWith", "StringEndsWith", "StringEquals", takes=("string",), gives="bool")
 unary("FloatToHalf", gives="float16")
 unary("HalfToFloat", takes=("float16",), gives="float32")
 
@@ -107,7 +109,7 @@ def mod(c: Context, x: Tensor, *, divisor: int) -> Tensor:
 @rule("PRelu")
 def prelu(c: Context, x: Tensor, slope: Tensor, *, order: str = "NCHW") -> Tensor:
     require_floats(c, X=x, slope=slope)
-    channels = x.shape[0] if x.rank == 1 and order == "NHWC" else split_image(c, x, order)[1]
+    channels = channel_count(c, x, order)
     need = f"1 slope, or one for each of {channels} channels, but has {slope.size}"
     c.require(
         equal(slope.size, 1) | equal(slope.size, channels), need, sizes=(slope.size, channels)
@@ -136,7 +138,7 @@ def dropout(c: Context, x: Tensor, *, ratio: float = 0.5, is_test: bool = False)
     require_floats(c, X=x)
     c.require_attribute(0 <= ratio < 1, f"a ratio of 0 or more and below 1, not {ratio:g}")
     c.require_attribute(is_test or c.output_count == 2, "a second output for the mask, or is_test")
-    return [x.blank(), Opaque("empty blob") if is_test else x.with_dtype("bool")]
+    return [x.blank(), UNWRITTEN if is_test else x.with_dtype("bool")]
 
 
 @rule("DropoutGrad")

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from inferlint.rules import (
     Context,
     Dim,
+    Element,
     Opaque,
     Tensor,
     Value,
@@ -20,23 +21,25 @@ from inferlint.rules import (
     unequal,
     vector,
 )
+from inferlint_rules.caffe2._arguments import require_outputs
 from inferlint_rules.caffe2._dialect import rule
 from inferlint_rules.caffe2._operands import (
     NUMBERS,
+    common_dtype,
+    numbered,
+    require_count,
+    require_floats,
 )
-from inferlint_rules.caffe2._ragged import like, require_one_dtype, require_outputs
 from inferlint_rules.families.elements import is_small
 
 
 @rule("Range")
 def range_(c: Context, *bounds: Tensor) -> Tensor:
-    dtype = require_one_dtype(c, bounds, NUMBERS)
-    for bound in bounds:
-        c.require_equal(bound.size, 1, "the element count of each input")
+    dtype = common_dtype(c, NUMBERS, bounds, "each input")
+    require_count(c, 1, **numbered(bounds))
     if not is_integer(dtype):
         return Tensor(dtype, (_float_steps(c, bounds),))
-    given = [c.element(bound, "each input") for bound in bounds]
-    start, stop, step, *_ = (0, *given, 1) if len(given) == 1 else (*given, 1)
+    start, stop, step = _with_defaults([c.element(bound, "each input") for bound in bounds])
     c.require(unequal(step, 0), "a step other than 0")
     distance = stop - start
     # Counting down, Caffe2 drops a last partial step, but keeps a start just below the stop.
@@ -47,11 +50,16 @@ def range_(c: Context, *bounds: Tensor) -> Tensor:
     return Tensor(dtype, shape)
 
 
+def _with_defaults(given: Sequence[Element]) -> Sequence[Element]:
+    """The start, the stop and the step, as Python's `range` reads its arguments."""
+    return (0, *given, 1) if len(given) == 1 else (*given, 1)[:3]
+
+
 def _float_steps(c: Context, bounds: Sequence[Tensor]) -> Dim:
     given = [e for bound in bounds for e in bound.elements or () if isinstance(e, int | float)]
     if len(given) < len(bounds):
         return c.data_dependent()
-    start, stop, step, *_ = (0, *given, 1) if len(given) == 1 else (*given, 1)
+    start, stop, step = _with_defaults(given)
     c.require(step != 0, "a step other than 0")
     rounded = to_float32 if bounds[0].dtype == "float32" else float
     steps = rounded(rounded(stop - start) / step)
@@ -62,17 +70,16 @@ def _float_steps(c: Context, bounds: Sequence[Tensor]) -> Dim:
 @rule("ScaleBlobs")
 def scale_blobs(c: Context, *inputs: Tensor) -> list[Tensor]:
     require_outputs(c, len(inputs))
-    require_one_dtype(c, inputs, ("float32",))
-    return like(inputs)
+    require_floats(c, **numbered(inputs))
+    return [x.blank() for x in inputs]
 
 
 @rule("UnsafeCoalesce")
 def coalesce(c: Context, *inputs: Tensor) -> list[Tensor]:
     """The inputs, now views of one buffer, and then that buffer."""
     require_outputs(c, len(inputs) + 1)
-    for x in inputs:
-        c.require_dtype(x, "float32", "each input")
-    return [*like(inputs), Tensor("float32", (total(x.size for x in inputs),))]
+    require_floats(c, **numbered(inputs))
+    return [*(x.blank() for x in inputs), Tensor("float32", (total(x.size for x in inputs),))]
 
 
 @rule("DataCouple", "AsyncNetBarrier")
@@ -85,22 +92,7 @@ def pass_through(c: Context, *inputs: Value) -> Sequence[Value]:
 @rule("Allreduce", "Broadcast", "Reduce")
 def collective(c: Context, world: Value, *inputs: Tensor) -> list[Tensor]:
     require_outputs(c, len(inputs))
-    return like(inputs)
-
-
-@rule("CreateCommonWorld", "CloneCommonWorld")
-def common_world(c: Context) -> Opaque:
-    return Opaque("common world")
-
-
-@rule("FileStoreHandlerCreate")
-def store_handler(c: Context) -> Opaque:
-    return Opaque("store")
-
-
-@rule("StatRegistryCreate")
-def stat_registry(c: Context) -> Opaque:
-    return Opaque("stat registry")
+    return [x.blank() for x in inputs]
 
 
 @rule("StatRegistryExport")
@@ -115,19 +107,9 @@ def list_blobs(c: Context) -> list[Tensor]:
     return [Tensor(dtype, (count,)) for dtype in ("string", "int64")]
 
 
-@rule("TimerBegin")
-def timer(c: Context) -> Opaque:
-    return Opaque("timer")
-
-
 @rule("WallClockTime", "TimerGet", "TimerGetAndEnd")
 def clock(c: Context) -> Tensor:
     return Tensor("int64", (1,) if c.op_type == "TimerGetAndEnd" else ())
-
-
-@rule("FeedBlob")
-def feed_blob(c: Context) -> Opaque:
-    return Opaque("text")
 
 
 @rule("Free")

@@ -7,7 +7,7 @@ from onnx import helper
 import inferlint
 from inferlint.readers.caffe2 import init_net_beside, is_net, read_net
 from inferlint.readers.caffe2.messages import load, parse_text
-from tests.rules.caffe2.kit import errors, op
+from tests.rules.caffe2.nets import errors, op
 
 PREDICT = 'name: "net"\n' + op("FC", "data w b", "y") + op("Relu", "y", "y")
 INIT = op("XavierFill", "", "w", shape=[4, 3]) + op("ConstantFill", "", "b", shape=[4])

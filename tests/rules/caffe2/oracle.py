@@ -1,6 +1,7 @@
 """Runs nets in the real Caffe2, for `kit`. Each line of JSON in gets a line of JSON out.
 
-The answer is the type of each output, or the text of the error. This runs under Python 3.8.
+The answer is the text of the error, or the type of each output: null for one that is no tensor.
+This runs under Python 3.8.
 """
 
 import json
@@ -10,16 +11,11 @@ import sys
 import numpy as np
 from caffe2.proto import caffe2_pb2
 from caffe2.python import workspace
-from google.protobuf import text_format
 
 
-def array(dtype, dims, elements):
-    shape = [int(dim) for dim in dims]
-    if dtype.startswith(("str", "bytes", "object")):
-        strings = elements or ["a"] * int(np.prod(shape))
-        return np.array([text.encode() for text in strings], object).reshape(shape)
-    if elements is None:
-        return np.full(shape, 0.5).astype(dtype)
+def array(dtype, shape, elements):
+    if dtype.startswith(("str", "object")):
+        return np.array([text.encode() for text in elements], object).reshape(shape)
     return np.array(elements, dtype).reshape(shape)
 
 
@@ -45,22 +41,21 @@ def type_of(name):
     except TypeError:
         value = workspace.FetchInt8Blob(name).data
     if not isinstance(value, np.ndarray):
-        return "*"
-    dtype = "string" if value.dtype == object else value.dtype.name
-    return f"{dtype}[{','.join(map(str, value.shape))}]"
+        return None
+    return {"dtype": value.dtype.name, "shape": value.shape}
 
 
 answers = os.fdopen(os.dup(1), "w")
 os.dup2(2, 1)  # Some kernels print.
 for line in sys.stdin:
     request = json.loads(line)
-    net = text_format.Parse(request["net"], caffe2_pb2.NetDef())
+    net = caffe2_pb2.NetDef.FromString(bytes.fromhex(request["net"]))
     workspace.ResetWorkspace()
     try:
         for name, given in request["inputs"].items():
             feed(name, array(*given), net.op[0].type.startswith("Int8"))
         workspace.C.run_net_once(net.SerializeToString())
-        answer = [type_of(name) for name in request["outputs"]]
+        answer = [type_of(name) for name in net.external_output]
     except Exception as error:
         answer = str(error)
     print(json.dumps(answer), file=answers, flush=True)

@@ -1,4 +1,5 @@
-from tests.rules.caffe2.kit import Call, analyze, errors, op, table
+from tests.rules.caffe2.kit import Call, table
+from tests.rules.caffe2.nets import analyze, errors, op
 
 X = "float32[2,3,4,5]"
 ONE = "float32[1]"

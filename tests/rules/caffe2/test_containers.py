@@ -1,4 +1,4 @@
-from tests.rules.caffe2.kit import analyze, errors, op
+from tests.rules.caffe2.nets import analyze, errors, op
 
 
 def test_a_map_keeps_its_dtypes(tmp_path):

@@ -1,6 +1,8 @@
 import numpy as np
 
-from tests.rules.caffe2.kit import Call, Net, analyze, errors, op, table
+from inferlint.readers.caffe2.messages import parse_text
+from tests.rules.caffe2.kit import Call, table
+from tests.rules.caffe2.nets import Net, analyze, errors, op
 
 X = {"x": "float32[n,3]", "flag": "bool[]"}
 GROW = op("Concat", "acc x", "acc info", axis=1)
@@ -102,7 +104,7 @@ def test_a_backward_do_sees_the_blobs_of_the_forward_one(tmp_path):
 def onnx_while(trips, scanned):
     ports = [f'external_input: "{blob}"' for blob in ("i", "go", "a")]
     ports += [f'external_output: "{blob}"' for blob in ("go", "b", "b")]
-    body = Net(op("Relu", "a", "b") + " ".join(ports))
+    body = parse_text(op("Relu", "a", "b") + " ".join(ports))
     inputs = np.array(trips), np.array(True), "float32[1]"
     return Call("ONNXWhile", *inputs, body=body, has_trip_count=1, gives=["float32[1]", scanned])
 

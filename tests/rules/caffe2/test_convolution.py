@@ -136,8 +136,8 @@ test_others = table(
         kernels=[3],
         gives=["float32[7,5,4,3]", "float32[7,5]", "float32[2,4,9]"],
     ),
-    Call("DeformConv", X, "float32[2,18,7,6]", W, kernel=3, gives="float32[2,6,7,6]", runs=False),
-    Call("DeformConv", X, "float32[2,9,7,6]", W, kernel=3, error="offset", runs=False),
+    Call("DeformConv", X, "float32[2,18,7,6]", W, kernel=3, gives="float32[2,6,7,6]", replay=False),
+    Call("DeformConv", X, "float32[2,9,7,6]", W, kernel=3, error="offset", replay=False),
     Call(
         "DeformConvGradient",
         X,
@@ -146,6 +146,6 @@ test_others = table(
         "float32[2,6,7,6]",
         kernel=3,
         gives=["float32[2,18,7,6]", W, B, X],
-        runs=False,
+        replay=False,
     ),
 )

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.rules.caffe2.kit import Call, analyze, errors, op, table
+from tests.rules.caffe2.kit import Call, table
+from tests.rules.caffe2.nets import analyze, errors, op
 
 test_rules = table(
     Call("Iter", "int64[1]", in_place={0: 0}, gives="int64[1]"),

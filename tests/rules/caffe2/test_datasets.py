@@ -1,6 +1,7 @@
 import pytest
 
-from tests.rules.caffe2.kit import Call, analyze, errors, op, table
+from tests.rules.caffe2.kit import Call, table
+from tests.rules.caffe2.nets import analyze, errors, op
 from tests.rules.caffe2.ragged import in_place, ints
 
 FIELDS = ["label", "ids:lengths", "ids:values", "ids:scores"]
@@ -14,7 +15,7 @@ test_calls = table(
         multiple_of=2,
         in_place=in_place(4),
         gives=["float32[2,2]", "int32[2]", "int64[1]", "float32[1]"],
-        symbolic=False,
+        exact=False,
     ),
     Call("CheckDatasetConsistency", *COLUMNS, fields=FIELDS),
     Call(

@@ -16,8 +16,8 @@ test_regions = table(
     Call("RoIAlignGradient", X, ROIS, Y, **POOLED, gives=X),
     Call("RoIPool", X, ROIS, **POOLED, gives=[Y, "int32[7,3,2,4]"]),
     Call("RoIPool", X, ROIS, **POOLED, error="second output"),
-    Call("RMACRegions", "float32[2,3,5,5]", gives="float32[28,5]", symbolic=False),
-    Call("RMACRegions", "float32[2,3,4,9]", scales=2, gives="float32[22,5]", symbolic=False),
+    Call("RMACRegions", "float32[2,3,5,5]", gives="float32[28,5]", exact=False),
+    Call("RMACRegions", "float32[2,3,4,9]", scales=2, gives="float32[22,5]", exact=False),
     Call("HeatmapMaxKeypoint", "float32[2,3,5,5]", "float32[2,4]", gives="float32[2,4,3]"),
     Call("HeatmapMaxKeypoint", X, "float32[1,4]", error="square"),
 )
@@ -33,7 +33,7 @@ test_boxes = table(
     Call("BoxWithNMSLimit", SCORES, BOXES, cls_agnostic_bbox_reg=1, outputs=3, error="to be 4"),
     Call(
         "GenerateProposals", X, "float32[1,12,8,9]", INFO, "float32[3,4]",
-        gives=["float32[~0,5]", "float32[~0]"], runs=False,
+        gives=["float32[~0,5]", "float32[~0]"], replay=False,
     ),
     Call("GenerateProposals", X, X, INFO, "float32[3,4]", outputs=2, error="deltas to be 12"),
 )  # fmt: skip

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from tests.rules.caffe2.kit import Call, analyze, op, table
+from tests.rules.caffe2.kit import Call, table
+from tests.rules.caffe2.nets import analyze, op
 from tests.rules.caffe2.ragged import ints, longs
 
 IDS, LENGTHS = longs(0, 3, 3, 9, 1), ints(2, 0, 3)

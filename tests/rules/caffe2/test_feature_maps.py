@@ -22,7 +22,7 @@ test_merges = table(
         "float32[2]",
         "bool[2]",
         feature_ids=[7, 8],
-        gives=["int32[2]", "int64[~4]", "float32[~4]"],
+        gives=["int32[2]", "int64[~0]", "float32[~0]"],
     ),
     Call(
         "MergeSingleListFeatureTensors",

@@ -19,9 +19,13 @@ test_features = table(
         "Percentile", "float32[6,3]", "float32[5,2]", ints(1, 4), outputs=1, error="original_values"
     ),
     Call(
-        "PiecewiseLinearTransform", "float32[6,2]", binary=1, arguments=PIECES, gives="float32[6,2]"
+        "PiecewiseLinearTransform",
+        "float32[6,2]",
+        binary=1,
+        attributes=PIECES,
+        gives="float32[6,2]",
     ),
-    Call("PiecewiseLinearTransform", "float32[6,2]", arguments=PIECES, error="number of bounds"),
+    Call("PiecewiseLinearTransform", "float32[6,2]", attributes=PIECES, error="number of bounds"),
     Call(
         "NGramFromCategorical",
         "float32[6,2]",

@@ -1,6 +1,7 @@
 import numpy as np
 
-from tests.rules.caffe2.kit import Call, analyze, op, table
+from tests.rules.caffe2.kit import Call, table
+from tests.rules.caffe2.nets import analyze, op
 
 test_rules = table(
     Call("ConstantFill", gives="float32[]"),
@@ -14,7 +15,7 @@ test_rules = table(
     Call("ConstantFill", shape=3, error="a list in shape"),
     Call("ConstantFill", shape=[2], extra_shape=[2], error="an input to add extra_shape to"),
     Call("ConstantFill", shape=[-1], error="sizes of 0 or more"),
-    Call("ConstantFill", shape=[1], dtype=99, error="a known element type", runs=False),
+    Call("ConstantFill", shape=[1], dtype=99, error="a known element type", replay=False),
     Call("ConstantFill", np.array([3], "int32"), input_as_shape=1, error="int64"),
     Call("ConstantFill", shape=[2], value=1, dtype=1, error="values of type float"),
     Call("DiagonalFill", shape=[3, 5], value=1.0, gives="float32[3,5]"),
@@ -29,8 +30,8 @@ test_rules = table(
     Call("Int8GivenTensorFill", shape=[3], values="abc", gives="uint8[3]"),
     Call("Int8GivenIntTensorFill", shape=[2], values=[1, 2], gives="int32[2]"),
     Call("XavierFill", "int32[2,3]", gives="float32[2,3]"),
-    Call("XavierFill", error="rank 1 or more", runs=False),
-    Call("MSRAFill", shape=[3], error="rank 2 or more", runs=False),
+    Call("XavierFill", error="rank 1 or more", replay=False),
+    Call("MSRAFill", shape=[3], error="rank 2 or more", replay=False),
     Call("GaussianFill", shape=[0, 2], gives="float32[0,2]"),
     Call("RangeFill", shape=[4], gives="float32[4]"),
     Call("Float16ConstantFill", shape=[4], gives="float16[4]"),

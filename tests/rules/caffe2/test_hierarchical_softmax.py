@@ -27,6 +27,6 @@ test_rules = table(
         "HSoftmaxGradient", X, W, B, LABELS, "float32[24]", EACH, hierarchy=HIERARCHY,
         gives=[X, W, B, "float32[24]"],
     ),
-    Call("HSoftmaxSearch", X, W, B, topN=2, gives=["string[3,2]", "float32[3,2]"], runs=False),
+    Call("HSoftmaxSearch", X, W, B, topN=2, gives=["string[3,2]", "float32[3,2]"], replay=False),
     Call("HuffmanTreeHierarchy", np.array([0, 1, 1]), num_classes=2, gives="string[1]"),
 )  # fmt: skip

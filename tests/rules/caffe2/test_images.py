@@ -35,7 +35,7 @@ test_resizing = table(
     Call("ResizeNearest", X, height_scale=2.0, width_scale=1.3, gives="float32[2,3,8,7]"),
     Call("ResizeNearest", "float32[1,1,10,10]", height_scale=0.7, gives="float32[1,1,7,10]"),
     Call("ResizeNearest", X, np.array([2, 1.5], "float32"), order="NHWC", gives="float32[2,6,6,6]"),
-    Call("ResizeNearest", X, "float32[2]", gives="float32[2,3,~4,~6]", runs=False),
+    Call("ResizeNearest", X, "float32[2]", gives="float32[2,3,~4,~6]", replay=False),
     Call("UpsampleBilinear", X, np.ones(3, "float32"), error="axis 0 of scales to be 2"),
     Call("ResizeNearestGradient", "float32[2,3,8,6]", X, height_scale=2.0, gives=X),
     Call(

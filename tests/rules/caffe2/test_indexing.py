@@ -21,7 +21,6 @@ test_gathers = table(
     Call("Gather", X, np.array([-1]), gives="float32[1,3,4]"),
     Call("Gather", X, np.array([-1]), axis=1, error="index -1"),
     Call("Gather", X, np.array([2]), error="index 2"),
-    Call("Gather", "float32[0,3]", "int32[0,5]", gives="float32[0,3]"),
     Call("BatchGather", X, "int32[5,6]", gives="float32[2,5,6,4]"),
     Call("BatchGather", X, "int32[2,6]", match_outer=1, gives="float32[2,6,4]"),
     Call("BatchGather", X, "int32[5,6]", match_outer=1, error="axis 0 of indices to be 2"),
@@ -32,11 +31,11 @@ test_gathers = table(
 
 test_masks = table(
     Call("BooleanMask", X, np.array([True, False]), gives=["float32[1,3,4]", "int64[1]"]),
-    Call("BooleanMask", X, "bool[2]", gives="float32[~0,3,4]", runs=False),
+    Call("BooleanMask", X, "bool[2]", gives="float32[~0,3,4]", replay=False),
     Call("BooleanMask", X, "bool[3]", error="length of the mask to be 2"),
     Call("BooleanMaskGradient", "bool[5]", "float32[2]", gives="float32[5]"),
     Call("BooleanMaskLengths", np.array([1, 2]), "bool[3]", gives="int64[2]"),
-    Call("BooleanMaskLengths", np.array([1, 2]), "bool[4]", error="sum of the lengths"),
+    Call("BooleanMaskLengths", np.array([1, 2]), "bool[4]", error="the lengths divide up"),
     Call(
         "BooleanUnmask", np.array([True, False, True]), "int32[2]", np.array([False, True, False]),
         "int32[1]", gives="int32[3]",

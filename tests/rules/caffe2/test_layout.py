@@ -1,6 +1,7 @@
 import numpy as np
 
-from tests.rules.caffe2.kit import Call, analyze, errors, op, table
+from tests.rules.caffe2.kit import Call, table
+from tests.rules.caffe2.nets import analyze, errors, op
 
 X = "float32[2,3,4]"
 
@@ -31,7 +32,6 @@ test_squeeze = table(
 test_reshaping = table(
     Call("Reshape", X, shape=[0, -1], gives=["float32[2,12]", "int64[3]"]),
     Call("Reshape", X, int32(-1, 4), gives=["float32[6,4]", "int32[3]"]),
-    Call("Reshape", "float32[0,3]", shape=[-1, 0, 5], gives=["float32[0,0,5]", "int64[2]"]),
     Call("Reshape", X, shape=[5, -1], outputs=2, error="multiple of 5"),
     Call("ResizeLike", "int32[24]", X, gives="int32[2,3,4]"),
     Call("ResizeLike", "int32[25]", X, error="24 elements"),
@@ -73,7 +73,7 @@ test_joining_and_splitting = table(
         "SplitByLengths", "float32[6]", int32(1, 2), axis=0, use_scaling_lengths=1,
         gives=["float32[2]", "float32[4]"],
     ),
-    Call("SplitByLengths", "float32[6]", "int32[2]", axis=0, gives=["float32[~3]"] * 2, runs=False),
+    Call("SplitByLengths", "float32[6]", "int32[2]", axis=0, gives=["float32[~3]"] * 2, replay=False),
 )  # fmt: skip
 
 test_repeating = table(

@@ -105,38 +105,16 @@ test_sparse_normalize = table(
     Call("SparseNormalize", "float64[6,4]", IDS, in_place=in_place(1), error="float32"),
 )
 
+
+def count_rows(prev_iter, counter, **outcome):
+    inputs = prev_iter, counter, IDS, ITER
+    return Call("RowWiseCounter", *inputs, counter_halflife=2, in_place=in_place(2), **outcome)
+
+
 test_row_wise_counter = table(
-    Call(
-        "RowWiseCounter",
-        "int64[6]",
-        "float64[6]",
-        IDS,
-        ITER,
-        counter_halflife=2,
-        in_place=in_place(2),
-        gives=["int64[6]", "float64[6]"],
-    ),
-    Call(
-        "RowWiseCounter",
-        "int64[6,1]",
-        "float64[6]",
-        IDS,
-        ITER,
-        counter_halflife=2,
-        in_place=in_place(2),
-        gives=["int64[6,1]", "float64[6]"],
-    ),
-    Call(
-        "RowWiseCounter",
-        "int64[6]",
-        "float32[6]",
-        IDS,
-        ITER,
-        counter_halflife=2,
-        in_place=in_place(2),
-        gives=["int64[6]", "float64[6]"],
-        warning="discards",
-    ),
+    count_rows("int64[6]", "float64[6]", gives=["int64[6]", "float64[6]"]),
+    count_rows("int64[6,1]", "float64[6]", gives=["int64[6,1]", "float64[6]"]),
+    count_rows("int64[6]", "float32[6]", gives=["int64[6]", "float64[6]"], warning="discards"),
     Call(
         "RowWiseCounter",
         "int64[7]",
@@ -161,24 +139,24 @@ test_row_wise_counter = table(
 
 test_learning_rate = table(
     Call("LearningRate", ITER, base_lr=0.1, policy="fixed", gives="float32[]"),
-    Call("LearningRate", ITER, arguments=COMPOSITE, gives="float32[]"),
-    Call("LearningRate", "int32[1]", arguments=COMPOSITE, error="int64"),
+    Call("LearningRate", ITER, attributes=COMPOSITE, gives="float32[]"),
+    Call("LearningRate", "int32[1]", attributes=COMPOSITE, error="int64"),
     Call(
         "LearningRate",
         ITER,
-        arguments=COMPOSITE | {"sub_policy_1_policy": "composite"},
+        attributes=COMPOSITE | {"sub_policy_1_policy": "composite"},
         error="sub_policy_1_policy",
     ),
     Call(
         "LearningRate",
         ITER,
-        arguments=COMPOSITE | {"sub_policy_num_iters": [5, 10, 2]},
+        attributes=COMPOSITE | {"sub_policy_num_iters": [5, 10, 2]},
         error="sub_policy_2_policy",
     ),
     Call(
         "LearningRate",
         ITER,
-        arguments=COMPOSITE | {"sub_policy_num_iters": [5, 0]},
+        attributes=COMPOSITE | {"sub_policy_num_iters": [5, 0]},
         error="above 0",
     ),
     Call("LearningRate", ITER, base_lr=0.1, policy="linear", error="policy"),

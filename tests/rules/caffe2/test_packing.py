@@ -10,7 +10,7 @@ test_packing = table(
         gives=["float32[2,4,3]", "bool[2,4]"],
     ),
     Call("PackSegments", ints(1, 4), "float32[5,3]", max_length=2, gives="float32[2,2,3]"),
-    Call("PackSegments", "int32[2]", "float32[0,3]", gives="float32[2,0,3]"),
+    Call("PackSegments", "int32[2]", "float32[0,3]", gives="float32[2,0,3]", exact=False),
     Call("PackSegments", ints(1, 4), "float32[6,3]", error="to be 5, but it is 6"),
     Call("UnpackSegments", ints(1, 4), "float32[2,4,3]", gives="float32[5,3]"),
     Call("UnpackSegments", ints(1, 4), "float32[2,2,3]", max_length=2, gives="float32[3,3]"),

@@ -16,8 +16,10 @@ test_rules = table(
     Call("MaxPool", X, kernel=2, pad=2, error="pads smaller than its kernel"),
     Call("MaxPool", X, kernel=2, dilation=2, error="no dilation"),
     Call("MaxPool", X, kernel=9, error="window of 9"),
-    Call("MaxPool", "float32[2,3,4,5,6]", kernel=2, error="3 spatial axes", runs=False),
+    Call("MaxPool", "float32[2,3,4,5,6]", kernel=2, error="3 spatial axes", replay=False),
     Call("MaxPool", "int32[2,3,9,8]", kernel=2, error="float32"),
     Call("MaxPoolGradient", X, *["float32[2,3,8,7]"] * 2, kernel=2, gives=X),
-    Call("MaxPoolWithIndex", X, kernel=2, gives=["float32[2,3,8,7]", "int32[2,3,8,7]"], runs=False),
+    Call(
+        "MaxPoolWithIndex", X, kernel=2, gives=["float32[2,3,8,7]", "int32[2,3,8,7]"], replay=False
+    ),
 )

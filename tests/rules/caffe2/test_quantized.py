@@ -1,6 +1,7 @@
 import numpy as np
 
-from tests.rules.caffe2.kit import Call, analyze, op, table
+from tests.rules.caffe2.kit import Call, table
+from tests.rules.caffe2.nets import analyze, op
 
 X, W, B = "uint8[2,9,8,4]", "uint8[6,3,3,4]", "int32[6]"
 NHWC = {"order": "NHWC"}
@@ -12,7 +13,7 @@ test_rules = table(
     Call("Int8Dequantize", X, gives="float32[2,9,8,4]"),
     Call("Int8Relu", X, gives=X),
     Call("Int8Relu", "float32[2]", error="uint8"),
-    Call("Int8Relu", "float32[2]", engine="DNNLOWP", gives="uint8[2]", runs=False),
+    Call("Int8Relu", "float32[2]", engine="DNNLOWP", gives="uint8[2]", replay=False),
     Call("Int8Softmax", "uint8[2,5]", Y_scale=1 / 256, gives="uint8[2,5]"),
     Call("Int8Add", X, X, gives=X),
     Call("Int8Add", X, X, **SCALE, engine="DNNLOWP", dequantize_output=1, gives="float32[2,9,8,4]"),

@@ -1,4 +1,5 @@
-from tests.rules.caffe2.kit import Call, Net, analyze, errors, op, table
+from tests.rules.caffe2.kit import Call, table
+from tests.rules.caffe2.nets import Net, analyze, errors, op
 
 H, LENGTHS, T = "float32[1,2,3]", "int32[2]", "int32[1]"
 LSTM, GRU = "float32[1,2,12]", "float32[1,2,9]"
@@ -81,3 +82,8 @@ def test_a_fault_in_the_step_is_reported_there(tmp_path):
 def test_links_must_pair_up(tmp_path):
     (error,) = errors(analyze(tmp_path, network(alias_offset=[1]), INPUTS))
     assert "one length" in error.message
+
+
+def test_a_state_that_is_an_output_has_all_its_steps(tmp_path):
+    net = op("RecurrentNetwork", INPUTS, "all states last scratch", step_net=STEP, **LINKS)
+    assert analyze(tmp_path, net, INPUTS).values["states"].shape == ("t + 1", "n", 3)

@@ -53,7 +53,7 @@ test_greatest_elements = table(
     Call("TopK", X, k=0, outputs=2, error="k of 1 or more"),
     Call("TopKGradient", "float32[2,3,2]", "int64[2,3,2]", X, gives=X),
     Call("FlexibleTopK", MATRIX, np.array([1, 3]), gives=["float32[4]", "int64[4]"]),
-    Call("FlexibleTopK", MATRIX, "int64[2]", gives=["float32[~4]", "int64[~4]"], runs=False),
+    Call("FlexibleTopK", MATRIX, "int64[2]", gives=["float32[~4]", "int64[~4]"], replay=False),
     Call("FlexibleTopK", MATRIX, np.array([1, 4]), outputs=2, error="from 1 to 3"),
     Call("FlexibleTopKGradient", MATRIX, np.array([1, 1]), ROWS, "int64[2]", gives=MATRIX),
 )

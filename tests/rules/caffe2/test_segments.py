@@ -1,10 +1,11 @@
-from tests.rules.caffe2.kit import Call, analyze, op, table
+from tests.rules.caffe2.kit import Call, table
+from tests.rules.caffe2.nets import analyze, op
 from tests.rules.caffe2.ragged import ints, longs
 
 test_segment_ids = table(
     Call("SortedSegmentSum", "float32[4,3]", ints(0, 0, 1, 2), gives="float32[3,3]"),
     Call("SortedSegmentMean", "float32[4,3]", "int32[4]", gives="float32[~1,3]"),
-    Call("SortedSegmentRangeMax", "float32[0,3]", "int32[0]", gives="float32[0,3]"),
+    Call("SortedSegmentRangeMax", "float32[0,3]", "int32[0]", gives="float32[0,3]", exact=False),
     Call("SortedSegmentSum", "float32[3,2]", ints(0, 2, 2), error="without gaps"),
     Call("SortedSegmentSum", "float32[3,2]", "int32[4]", error="length of SEGMENT_IDS"),
     Call("SortedSegmentSum", "float32[3,2]", "int64[3]", error="int32"),

@@ -1,6 +1,7 @@
 import numpy as np
 
-from tests.rules.caffe2.kit import Call, analyze, op, table
+from tests.rules.caffe2.kit import Call, table
+from tests.rules.caffe2.nets import analyze, op
 from tests.rules.caffe2.ragged import in_place, ints, longs
 
 test_range = table(
