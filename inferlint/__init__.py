@@ -1,8 +1,5 @@
 """A static analyzer for neural nets: dtypes, symbolic shapes and faults, without running them."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 # These two share their names with their modules, which would take their place if imported later.
 from inferlint.annotate import annotate
 from inferlint.diff import diff
@@ -20,6 +17,9 @@ __all__ = [
 ]
 __version__ = "0.1.0"
 
+# The program cannot handle Ctrl-C until this package is imported. So it loads the engine on first
+# use, and does without `typing`, which takes longer to import than all the rest.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from inferlint.api import analyze
     from inferlint.diagnostics import Diagnostic
@@ -34,7 +34,8 @@ else:
     }
 
     def __getattr__(name):
-        """The engine loads on first use, so that the program can handle Ctrl-C while it does."""
+        from importlib import import_module
+
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

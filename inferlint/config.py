@@ -44,7 +44,7 @@ class Settings(NamedTuple):
             {**self.dims, **later.dims},
             self.assume + later.assume,
             later.init_net or self.init_net,
-            later.target or self.target,
+            self.target if later.target is None else later.target,
             self.select if later.select is None else later.select,
             (self.ignore if later.select is None else ()) + later.ignore,
             self.ignore_nodes + later.ignore_nodes,
@@ -61,10 +61,12 @@ class Settings(NamedTuple):
         ]
 
     def _ignores_nodes_of(self, found: Diagnostic) -> bool:
-        return found.node is not None and all(
-            any(node == glob or fnmatchcase(node, glob) for glob in self.ignore_nodes)
-            for node in (found.node, *found.others)
-        )
+        """To ignore a node is to ignore its subgraphs, or the function that it calls."""
+        path = (*found.within, found.node) if found.node else ()
+        return any(map(self._ignores, path)) and all(map(self._ignores, found.others))
+
+    def _ignores(self, node: str) -> bool:
+        return any(node == glob or fnmatchcase(node, glob) for glob in self.ignore_nodes)
 
 
 class Override(NamedTuple):

@@ -182,7 +182,9 @@ g (float[N, 8, 2] x) => (float[N, 8, ?] y) {
         "warning",
         "The rank of a value changes with an input size.",
         "A Squeeze without axes drops every axis of size 1, and so drops the batch axis of a "
-        "batch of one. Name the axes: `x.squeeze(-1)` in place of `x.squeeze()`.",
+        "batch of one. Name the axes: `x.squeeze(-1)` in place of `x.squeeze()`. It is also "
+        "reported for an If that tests a size and gives a different rank in each branch, which "
+        "is how PyTorch exports a squeeze of a dynamic axis. Index that axis, or declare it fixed.",
         _onnx("""\
 g (float[N, 4, 1] x) => (float y) {
   rows = Squeeze (x)
@@ -202,8 +204,9 @@ g (float[N, 1] x) => (float[N, 1] y) <float[1] one = {1}, float[1] mean = {-0.5}
     "runtimes-disagree": Code(
         "warning",
         "onnxruntime and the ONNX spec give different sizes.",
-        "The shapes reported are onnxruntime's. A backend that follows the spec gives others, so "
-        "write the node in a way that both read alike.",
+        "The shapes reported are onnxruntime's, except that a dilated pool with `SAME_UPPER` or "
+        "`SAME_LOWER` padding gets the spec's. One kind of backend or the other gives different "
+        "shapes, so write the node in a way that both read alike.",
         _onnx("""\
 g (float[6] x) => (float[6] y) <int64[1] back = {-1}, int64[1] end = {9223372036854775807}> {
   y = Slice (x, back, end, back, back)

@@ -10,9 +10,7 @@ from inferlint.config import Settings, axes_in
 from inferlint.engine.symbols import Inputs
 from inferlint.errors import InferlintError
 from inferlint.ir.graph import Model
-from inferlint.spelling import did_you_mean
-
-_LISTED = 8
+from inferlint.spelling import did_you_mean, first_few
 
 
 class Names(NamedTuple):
@@ -42,7 +40,8 @@ class Names(NamedTuple):
 
 def refuse_unused(settings: Settings, models: Sequence[Names]) -> None:
     """Raise for a setting that applies to none of the models."""
-    lacks, has = ("the model has no", "it has") if len(models) == 1 else ("no model has the", "")
+    alone = len(models) == 1
+    lacks, has = ("the model has no", "it has") if alone else ("no model has the", "they have")
     symbols = [*settings.dims, *(name for text in settings.assume for name in axes_in(text))]
     for noun, wanted, known in (
         ("input", settings.inputs, _union(model.inputs for model in models)),
@@ -50,8 +49,7 @@ def refuse_unused(settings: Settings, models: Sequence[Names]) -> None:
     ):
         for name in wanted:
             if name not in known:
-                listed = ", ".join(known[:_LISTED]) + ", ..." * (len(known) > _LISTED)
-                hint = did_you_mean(name, known) or f"; {has or 'they have'}: {listed or 'none'}"
+                hint = did_you_mean(name, known) or f"; {has}: {first_few(known, 8) or 'none'}"
                 raise InferlintError(f"{lacks} {noun} {name!r}{hint}")
     for condition in settings.assume:
         if not any(model.covers(condition) for model in models):

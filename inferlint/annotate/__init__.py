@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
-
 from inferlint.errors import InferlintError
 
+TYPE_CHECKING = False  # As in the package above, which imports this one.
 if TYPE_CHECKING:
+    import os
+    from collections.abc import Mapping
+
     from onnx import ModelProto
 
 

@@ -34,10 +34,9 @@ def _codes(lists: Sequence[str]) -> tuple[str, ...]:
 
 def _refuse_bad_targets(options: Options) -> None:
     """Once, and not for each model."""
-    config = options.config
-    layers = [config.settings, *(override.settings for override in config.overrides)]
-    for settings in [options.flags] if options.flags.target else layers:
-        if settings.target:
+    overrides = (override.settings for override in options.config.overrides)
+    for settings in (options.flags, options.config.settings, *overrides):
+        if settings.target is not None:
             from inferlint.targets.load import load
 
             load(settings.target)

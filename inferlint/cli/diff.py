@@ -19,7 +19,10 @@ from inferlint.render import as_json, differences
 )
 @model_options
 def command(a: Path, b: Path, interface: bool, form: str, options: Options) -> None:
-    """Compare two nets by their dataflow, whatever their names and the order of their nodes."""
+    """Compare two nets by their dataflow.
+
+    Their names and the order of their nodes do not count.
+    """
     found = compare(*options.analyze_all(a, b), interface=interface)
     click.echo(as_json(found.to_dict()) if form == "json" else differences.text(found))
     if not found.same:

@@ -12,6 +12,7 @@ import click
 from inferlint import __version__
 from inferlint.cli import FAILED, INTERRUPTED, PIPE_CLOSED
 from inferlint.cli.failures import complain, failure
+from inferlint.render import printable
 from inferlint.spelling import did_you_mean
 
 COMMANDS = ("check", "shapes", "why", "annotate", "diff", "ops", "explain")
@@ -40,7 +41,9 @@ class _Commands(click.Group):
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # For the last flush.
             ctx.exit(PIPE_CLOSED)
-        except (click.ClickException, click.exceptions.Exit):
+        except click.UsageError as error:  # It may quote a file name from a glob.
+            raise click.UsageError(printable(error.format_message()), error.ctx) from error
+        except click.exceptions.Exit:
             raise
         except Exception as error:
             complain(failure(error))

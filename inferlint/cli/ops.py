@@ -10,10 +10,9 @@ import click
 from inferlint.cli import FINDINGS
 from inferlint.cli.options import PATH, Options, model_options
 from inferlint.engine.registry import all_rules, find_rule
-from inferlint.errors import InferlintError
 from inferlint.ir.graph import Graph, Model
 from inferlint.render import aligned, counted
-from inferlint.spelling import did_you_mean
+from inferlint.tomlfile import choice
 
 _DIALECTS = {"onnx": "ai.onnx", "onnx_ml": "ai.onnx.ml", "microsoft": "com.microsoft"}
 """Short names for domains."""
@@ -33,7 +32,7 @@ _DIALECTS = {"onnx": "ai.onnx", "onnx_ml": "ai.onnx.ml", "microsoft": "com.micro
 )
 @model_options
 def command(dialect: str | None, missing: Path | None, options: Options) -> None:
-    """List the operators that have rules, or those of a model that lack one."""
+    """List the operators that have rules, or that lack one."""
     options.load_rules()
     if missing:
         lacking = _without_rules(options.jobs(missing)[0].model)
@@ -42,10 +41,8 @@ def command(dialect: str | None, missing: Path | None, options: Options) -> None
         notes = dict.fromkeys(all_rules(), "")
     rows = sorted((domain or "ai.onnx", name, note) for (domain, name), note in notes.items())
     if dialect:
-        domain = _DIALECTS.get(dialect, dialect)
         known = {*_DIALECTS, *(d or "ai.onnx" for d, _ in [*all_rules(), *notes])}
-        if domain not in known:
-            raise InferlintError(f"unknown dialect {dialect!r}{did_you_mean(dialect, known)}")
+        domain = _DIALECTS.get(choice("dialect", dialect, known), dialect)
         rows = [row for row in rows if row[0] == domain]
     if rows:
         click.echo("\n".join(aligned(rows)))

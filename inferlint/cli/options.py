@@ -17,7 +17,6 @@ from inferlint.errors import InferlintError
 from inferlint.ir.graph import Model
 from inferlint.names import Names, refuse_unused
 from inferlint.readers import read
-from inferlint.render import printable
 from inferlint.report import Report
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -86,7 +85,7 @@ def checked(read: Callable[[Any], Any]) -> Callable[..., Any]:
         try:
             return read(value)
         except InferlintError as error:
-            raise click.BadParameter(printable(str(error))) from error
+            raise click.BadParameter(str(error)) from error
 
     return callback
 

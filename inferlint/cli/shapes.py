@@ -20,7 +20,10 @@ from inferlint.render import as_json, table, text
     "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
 )
 def command(model: Path, options: Options, severity: dict[str, Severity], form: str) -> None:
-    """Print the dtype and shape of every value, and the sizes at which the model runs."""
+    """Print the dtype and shape of every value.
+
+    The sizes at which the model runs follow them.
+    """
     [job] = options.flagged(severity=severity).jobs(model)
     report = job.run()
     report.diagnostics = job.settings.judge(report.diagnostics)

@@ -10,7 +10,7 @@ from inferlint.checks.inferred import blocked_by
 from inferlint.diagnostics import CODES, Diagnostic
 from inferlint.engine.analysis import Analysis
 from inferlint.engine.state import Finding, Site
-from inferlint.explain.locate import Lines, python_source
+from inferlint.explain.locate import Lines, path_to, python_source
 
 if TYPE_CHECKING:
     from inferlint.explain.operands import Operands
@@ -19,6 +19,10 @@ MAX_COUNTED = 20
 """Counting the values that a fault blocks takes a pass over the graph. So many faults get one."""
 
 _NOT_OF_INPUTS = ("invalid-graph", "opset-mismatch")
+_OF_THE_OPERATOR = (
+    "nonstandard-operator", "not-inferred", "opset-mismatch", "rule-crashed", "target-fallback",
+)  # fmt: skip
+"""These have one cause, however many lines of Python use the operator."""
 _OF_THE_CONTRACT = ("input-constraint", "assumption-violated")
 """These are about the model's inputs, so they do without a table of the node's."""
 
@@ -27,15 +31,10 @@ def describe_all(analysis: Analysis, findings: Iterable[Finding]) -> list[Diagno
     """One diagnostic for each fault, however many nodes have it and however often they were met."""
     faults: dict[Hashable, dict[Hashable, Finding]] = {}
     for finding in findings:
-        nodes = tuple(site.node for site in _path(finding.site))
+        nodes = tuple(site.node for site in path_to(finding.site))
         faults.setdefault(_fault(finding), {}).setdefault((nodes, finding.message), finding)
     describer = _Describer(analysis)
     return [describer.describe(list(alike.values())) for alike in faults.values()]
-
-
-def _path(site: Site | None) -> list[Site]:
-    """From the main graph to a node."""
-    return [site, *site.enclosing()][::-1] if site else []
 
 
 def _fault(finding: Finding) -> Hashable:
@@ -46,10 +45,10 @@ def _fault(finding: Finding) -> Hashable:
     frame, node = site
     for name in node.outputs:
         message = message.replace(repr(name), "")
+    if finding.code in _OF_THE_OPERATOR:
+        return finding.code, message, finding.notes
     types = tuple(str(frame[name]) for name in node.inputs) if finding.sizes else ()
-    # A fallback is the operator's, wherever it was written. Any other fault is mended at its line.
-    source = None if finding.code == "target-fallback" else python_source(site)
-    return finding.code, message, node.operator.type, types, finding.notes, source
+    return finding.code, message, node.operator.type, types, finding.notes, python_source(site)
 
 
 class _Describer:
@@ -84,7 +83,7 @@ class _Describer:
         others = dict.fromkeys(_other_label(site, other.site) for other in alike if other.site)
         return diagnostic._replace(
             node=site.node.label,
-            within=tuple(outer.node.label for outer in _path(site)[:-1]),
+            within=tuple(outer.node.label for outer in path_to(site)[:-1]),
             source=python_source(site),
             line=self._lines.of(site.node),
             others=tuple(label for label in others if label != site.node.label),
@@ -104,6 +103,6 @@ class _Describer:
 
 def _other_label(first: Site, other: Site) -> str:
     """A node of a function is the same in every call, so there the call is named."""
-    path = _path(first)
-    own = [site for site in _path(other) if not any(site.node is outer.node for outer in path)]
+    path = path_to(first)
+    own = [site for site in path_to(other) if not any(site.node is outer.node for outer in path)]
     return (own[-1] if own else other).node.label

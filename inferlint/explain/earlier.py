@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from inferlint.dims import Facts
 from inferlint.engine.state import Requirement, Scope, Site
+from inferlint.explain.locate import path_to
 from inferlint.explain.places import Spot
 from inferlint.explain.probe import symbols_in
 from inferlint.explain.trace import MAX_PROBES, Tracer
@@ -46,13 +47,13 @@ def needs_of(scope: Scope, names: set[str]) -> list[Requirement]:
 
 def _needs(site: Site, names: set[str]) -> list[Requirement]:
     """What the nodes before this one need of some symbols."""
-    scopes = {outer.frame.scope: None for outer in reversed([site, *site.enclosing()])}
+    scopes = {outer.frame.scope: None for outer in path_to(site)}
     position = _position(site)
     return [n for scope in scopes for n in needs_of(scope, names) if _position(n.site) < position]
 
 
 def _position(site: Site) -> list[int]:
-    return [outer.node.index for outer in reversed([site, *site.enclosing()])]
+    return [outer.node.index for outer in path_to(site)]
 
 
 def _suffices(tracer: Tracer, site: Site, need: Requirement) -> bool:

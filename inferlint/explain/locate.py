@@ -1,4 +1,4 @@
-"""Where a node was written: in the Python that was exported, and in a text model."""
+"""Where a node is: among nested graphs, in the Python that was exported, and in a text model."""
 
 from __future__ import annotations
 
@@ -32,11 +32,16 @@ _WRITE = re.compile(
 """`output: "y"` in protobuf's text and JSON forms, or `y = Relu(` in ONNX's; else text to skip."""
 
 
+def path_to(site: Site | None) -> list[Site]:
+    """The nodes that enclose a node, outermost first, and then that node."""
+    return [site, *site.enclosing()][::-1] if site else []
+
+
 def python_source(site: Site) -> Source | None:
     """The innermost frame that is not the framework's own, of the node or one that encloses it."""
     frames = [
         frame
-        for frame_of, node in (site, *site.enclosing())
+        for frame_of, node in reversed(path_to(site))
         for frame in _frames(frame_of.graph.trace(node))
     ]
     own = [frame for frame in frames if not _FRAMEWORK.search(frame.file.replace("\\", "/"))]

@@ -14,6 +14,7 @@ from inferlint.engine.calls import one_of
 from inferlint.engine.state import Site
 from inferlint.errors import InferlintError
 from inferlint.explain.earlier import because, needs_of
+from inferlint.explain.locate import path_to
 from inferlint.explain.operands import type_text
 from inferlint.explain.origins import kind_of
 from inferlint.explain.places import Place, Spot, tensor_in
@@ -147,8 +148,7 @@ def _in_line(tracer: Tracer, places: Sequence[Place]) -> list[Step]:
 def _step(tracer: Tracer, place: Place, part: str, sources: Sequence[Place]) -> Step:
     node = place.node
     if node:
-        callers = [site.node.label for site in Site(place.frame, node).enclosing()]
-        label = " > ".join([*reversed(callers), node.label])
+        label = " > ".join(site.node.label for site in path_to(Site(place.frame, node)))
         return Step(place, node.operator.type, label, type_text(place.value), part, sources)
     name = tracer.analysis.model.shown(place.name)
     return Step(place, kind_of(place), name, type_text(place.computed), part, sources)

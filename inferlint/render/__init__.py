@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from inferlint.diagnostics import Diagnostic
-
-__all__ = ["Outcome", "aligned", "as_json", "counted", "printable"]
+from inferlint.spelling import first_few
 
 _WIDEST_COLUMN = 72
 _COMMAND = re.compile(r"^ *:(?=:)|#(?=#\w*\[)")
@@ -43,6 +42,11 @@ def as_json(document: Any, indent: int | None = 2) -> str:
 def counted(count: int, noun: str) -> str:
     """`1 error`, `2 errors`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def the_same_at(nodes: Sequence[str]) -> str:
+    """The printable line for the other nodes that a message is about."""
+    return printable(f"the same at {counted(len(nodes), 'more node')}: {first_few(nodes, 3)}")
 
 
 def aligned(rows: Iterable[Sequence[str]]) -> Iterator[str]:

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from click import style
 
 from inferlint.diff.result import Diff, Difference, Part
-from inferlint.render import aligned, counted, printable
+from inferlint.render import aligned, printable, the_same_at
 
 _COLOURS = {"added": "green", "removed": "red", "changed": "yellow"}
-_OTHERS_NAMED = 3
 
 
 def text(diff: Diff) -> str:
@@ -31,9 +30,7 @@ def _lines(found: Difference) -> Iterator[str]:
         rows = [("in", *value) for value in part.inputs] + [("out", *v) for v in part.outputs]
         yield from (f"      {line}" for line in aligned(rows))
     if found.others:
-        named = ", ".join(found.others[:_OTHERS_NAMED])
-        named += ", ..." * (len(found.others) > _OTHERS_NAMED)
-        yield printable(f"  the same at {counted(len(found.others), 'more node')}: {named}")
+        yield f"  {the_same_at(found.others)}"
 
 
 def _heading(found: Difference, part: Part) -> str:

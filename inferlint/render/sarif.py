@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from inferlint import __version__
 from inferlint.diagnostics import CODES, Diagnostic
-from inferlint.render import Outcome, as_json
+from inferlint.render import Outcome, as_json, printable
 from inferlint.render.text import node_path, standalone
 
 _SCHEMA = (
@@ -23,7 +23,7 @@ _SCHEMA = (
 def log(outcomes: Sequence[Outcome]) -> str:
     codes = sorted({found.code for outcome in outcomes for found in outcome.diagnostics})
     failures = [
-        {"level": "error", "message": {"text": failure}, "locations": [_location(path)]}
+        {"level": "error", "message": _message(printable(failure)), "locations": [_location(path)]}
         for path, _, failure in outcomes
         if failure
     ]
@@ -36,12 +36,11 @@ def log(outcomes: Sequence[Outcome]) -> str:
 
 def _rule(code: str) -> dict[str, Any]:
     entry = CODES[code]
-    explanation = entry.explanation or entry.summary
     return {
         "id": code,
         "shortDescription": {"text": entry.summary},
         "fullDescription": {"text": entry.summary},
-        "help": {"text": explanation, "markdown": explanation},
+        "help": {"text": entry.explanation, "markdown": entry.explanation},
         "defaultConfiguration": {"level": entry.severity},
     }
 
@@ -57,11 +56,16 @@ def _results(outcome: Outcome, codes: list[str]) -> Iterator[dict[str, Any]]:
             "ruleId": found.code,
             "ruleIndex": codes.index(found.code),
             "level": found.severity,
-            "message": {"text": standalone(found)},
+            "message": _message(standalone(found)),
             "locations": [_location(outcome.path, found.line) | _logical_location(found)],
             "partialFingerprints": {"inferlint/v1": f"{digest}:{seen[identity]}"},
             "occurrenceCount": found.count,
         }
+
+
+def _message(text: str) -> dict[str, str]:
+    """In SARIF, `{0}` is a placeholder and `[a](b)` a link. In a name they are neither."""
+    return {"text": text.replace("{", "{{").replace("}", "}}").replace("](", r"]\(")}
 
 
 def _location(path: Path, line: int | None = None) -> dict[str, Any]:

@@ -9,10 +9,9 @@ from pathlib import Path
 from click import style
 
 from inferlint.diagnostics import Diagnostic
-from inferlint.render import Outcome, aligned, counted, printable
+from inferlint.render import Outcome, aligned, counted, printable, the_same_at
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
-_OTHERS_NAMED = 2
 
 
 def full(outcomes: Sequence[Outcome]) -> str:
@@ -44,10 +43,7 @@ def _details(found: Diagnostic) -> Iterator[str]:
     """The printable lines that follow the message and the place."""
     yield from aligned((o.role, o.name, o.type, o.origin or "") for o in found.operands)
     if found.others:
-        named = ", ".join(found.others[:_OTHERS_NAMED]) + ", ..." * (
-            found.count > _OTHERS_NAMED + 1
-        )
-        yield printable(f"the same at {counted(len(found.others), 'more node')}: {named}")
+        yield the_same_at(found.others)
     yield from map(printable, found.notes)
     if found.witness:
         sizes = ", ".join(f"{name} = {size}" for name, size in found.witness.items())

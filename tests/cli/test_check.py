@@ -56,11 +56,13 @@ def test_exit_status(run, graph, flags, status, printed):
         (["--input", "z=float32[1]"], "the model has no input 'z'; it has: x"),
         (["--dim", "batch=-1"], "expected a size from 0 to"),
         (["--dim", "bacth=1"], "did you mean 'batch'?"),
+        (["--dim", "BATCH=1"], "did you mean 'batch'?"),
         (["--assume", "seq < 3"], "no dynamic axis 'seq'"),
         (["--assume", "batch <"], "'batch <'"),
         (["--ignore", "shape-mismach"], "did you mean 'shape-mismatch'?"),
         (["--init-net", "m.onnx"], "m.onnx: only a Caffe2 net has an init net"),
         (["--target", "nowhere"], "nowhere"),
+        (["--target", ""], "unknown target ''"),
         (["--rules", "absent.py"], "absent.py: there is no Python file"),
     ],
 )
@@ -81,6 +83,28 @@ def test_target(run):
     model = write("m.onnx", parse(conv))
     assert run("check", model).exit_code == 0
     assert "target-unsupported" in run("check", model, "--target", "onnxruntime-cpu").stdout
+
+
+@pytest.mark.parametrize(
+    ("config", "flags"),
+    [
+        ("", ["--target", "wrong"]),
+        ("", ["--assume", "wrong <"]),
+        ('assume = ["wrong <"]', []),
+        ('overrides = [{files = ["*"], target = "wrong"}]', []),
+    ],
+)
+def test_a_bad_setting_is_refused_once_and_before_any_model(run, config, flags):
+    write("inferlint.toml", config)
+    result = run("check", write("a.onnx", parse(CLEAN)), "absent.onnx", *flags)
+    assert (result.exit_code, result.stderr.count("wrong")) == (2, 1)
+    assert ".onnx" not in result.stderr
+
+
+def test_only_check_uses_the_configured_target(run):
+    write("inferlint.toml", 'target = "ideep"')
+    model = write("m.onnx", parse(CLEAN))
+    assert [run(command, model).exit_code for command in ("check", "shapes")] == [1, 0]
 
 
 def test_an_unreadable_file_does_not_stop_the_others(run):

@@ -4,6 +4,8 @@ import pytest
 
 from tests.models import AT_MOST_512, CAFFE2, CAFFE2_INIT, CLEAN, FAULTY, WARNED, parse, write
 
+CALL = """net (float[4] a, float[6] b) => (float[4] y) { [call] y = com.example.Plus (a, b) }
+<domain: "com.example", opset_import: ["" : 21]> Plus (i, j) => (o) { [add] o = Add (i, j) }"""
 IGNORE = 'ignore = ["shape-mismatch"]'
 
 
@@ -19,6 +21,8 @@ IGNORE = 'ignore = ["shape-mismatch"]'
         (FAULTY, 'severity = {shape-mismatch = "warning"}', [], 0),
         (FAULTY, 'ignore-nodes = ["a*"]', [], 0),
         (FAULTY, 'ignore-nodes = ["b*"]', [], 1),
+        (CALL, 'ignore-nodes = ["call"]', [], 0),
+        (CALL, 'ignore-nodes = ["other"]', [], 1),
         (FAULTY, 'inputs = {b = "float32[n,4]", absent = "int8[]"}', [], 0),
         (WARNED, 'fail-on = "warning"', [], 1),
         (WARNED, 'fail-on = "warning"', ["--fail-on", "error"], 0),

@@ -1,5 +1,6 @@
 """The program as a process: its imports, its workers, its pipes and its signals."""
 
+import importlib
 import os
 import signal
 import subprocess
@@ -39,6 +40,24 @@ def test_a_clean_check_imports_nothing_slow():
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     slow = {"onnx", "numpy", "networkx", "tomllib", "multiprocessing", "importlib.metadata"}
     assert (result.returncode, imported & {"click", *slow}) == (0, {"click"})
+
+
+def test_main_starts_before_anything_slow_is_imported():
+    script = "import sys; old = {*sys.modules}; import inferlint.cli; print(*{*sys.modules} - old)"
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"click", "typing", "google", "inferlint.api"} & {*imported}
+
+
+def test_ctrl_c_during_the_imports_is_quiet():
+    write("site/click.py", "raise KeyboardInterrupt")
+    result = start("--version", PYTHONPATH="site")
+    assert (result.returncode, result.stderr) == (130, "")
+
+
+def test_the_exports_survive_the_import_of_their_modules():
+    for module in ("annotate.files", "diff.compare"):
+        importlib.import_module(f"inferlint.{module}")
+    assert all(callable(getattr(inferlint, name)) for name in inferlint.__all__)
 
 
 def test_workers_keep_the_order_and_load_the_rules():

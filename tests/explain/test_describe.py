@@ -4,7 +4,7 @@ from onnx import helper
 
 import inferlint
 from inferlint.diagnostics import Source
-from tests.models import HEADER, parse, write
+from tests.models import AT_MOST_512, HEADER, parse, write
 
 
 def only(model, code="shape-mismatch", **options):
@@ -111,6 +111,17 @@ def test_a_frozen_axis_names_the_constant():
     assert origins(found) == ["batch from input x, axis 0", "2 from traced"]
 
 
+def test_a_constraint_has_its_reason_and_its_constant_but_no_operands():
+    found = only(AT_MOST_512, "input-constraint")
+    assert (found.operands, found.notes[1:]) == ((), ("512 from input table, axis 0",))
+    assert found.notes[0].startswith("Add needs")
+
+
+def test_a_constraint_names_the_kernel_size_of_its_own_axis():
+    graph = "g (float[1, 1, 9, W] x, float[1, 1, 5, 5] w) => (float y) { y = Conv (x, w) }"
+    assert only(graph, "input-constraint").notes[1] == "5 from input w, axis 3"
+
+
 def test_an_error_names_the_node_that_fixed_its_size():
     assert only(FROZEN.format("Add (x, other)")).notes[0].startswith("batch == 2, because view ")
 
@@ -151,11 +162,11 @@ def test_of_many_inputs_the_odd_one_is_shown():
 FAULTY = "g (float[3] a, float[4] b) => (float y) {\n r = Relu (a)\n [add] y = Add (r, b)\n}"
 PYTHON = """File "/work/train.py", line 9, in forward
     return self.block(x)
-  File "/work/block.py", line 31, in forward
+  File "/work/torch/block.py", line 31, in forward
     return self.linear(x)
   File "/venv/site-packages/torch/nn/modules/linear.py", line 125, in forward"""
 TORCHSCRIPT = """/venv/site-packages/torch/nn/functional.py(1500): relu
-/work/block.py(31): forward
+/work/torch/block.py(31): forward
 /work/train.py(9): forward"""
 
 
@@ -165,8 +176,25 @@ def test_the_source_is_the_innermost_frame_of_the_user(inputs):
     helper.set_metadata_props(dynamo.graph.node[1], {"pkg.torch.onnx.stack_trace": PYTHON})
     traced.graph.node[1].doc_string = TORCHSCRIPT
     for model in (dynamo, traced):
-        assert only(model, inputs=inputs).source == Source("/work/block.py", 31)
+        assert only(model, inputs=inputs).source == Source("/work/torch/block.py", 31)
     assert only(FAULTY).source is None
+
+
+@pytest.mark.parametrize(
+    ("call", "code", "counts"),
+    [
+        ("Add (a, b)", "shape-mismatch", [1, 1]),
+        ("com.example.Sparkle (a)", "not-inferred", [2]),
+        ("Relu (a)", "target-fallback", [2]),
+    ],
+)
+def test_lines_of_python_split_only_the_faults_that_are_mended_there(tmp_path, call, code, counts):
+    model = parse(f"g (float[3] a, float[4] b) => (float[3] y) {{ y = {call}\n z = {call} }}")
+    for line, node in enumerate(model.graph.node, 1):
+        node.doc_string = f"net.py({line}): forward"
+    target = write(tmp_path / "npu.toml", 'format = 1\nunlisted = "fallback"')
+    found = inferlint.analyze(model, target=target).diagnostics
+    assert [d.count for d in found if d.code == code] == counts
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

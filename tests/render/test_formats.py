@@ -20,7 +20,7 @@ FAULT = Diagnostic(
     witness={"n": 2},
     source=Source("net.py", 12),
     line=7,
-    others=("add_1", "add_2", "add_3"),
+    others=("add_1", "add_2", "add_3", "add_4"),
 )
 NOTE = Diagnostic("missing-weights", "note", "absent")
 OUTCOMES = [
@@ -35,7 +35,7 @@ def test_text():
         "  --> my nets/a,é.onnxtxt:7: loop > add  (net.py:12)",
         "   A  x     float32[n, 4]  4 from x",
         "   B  bias  float32[6]",
-        "   the same at 3 more nodes: add_1, add_2, ...",
+        "   the same at 4 more nodes: add_1, add_2, add_3, ...",
         "   2 later values were not checked",
         "   for example, it fails at n = 2",
         "   help: mend it",
@@ -49,7 +49,7 @@ def test_text():
 
 def test_concise():
     assert unstyle(text.concise(OUTCOMES)).splitlines()[:-1] == [
-        "my nets/a,é.onnxtxt:7: loop > add: error[shape-mismatch]: 100% wrong (4 nodes)",
+        "my nets/a,é.onnxtxt:7: loop > add: error[shape-mismatch]: 100% wrong (5 nodes)",
         "my nets/a,é.onnxtxt: note[missing-weights]: absent",
     ]
 
@@ -81,6 +81,11 @@ def test_sarif():
         "region": {"startLine": 7},
     }
     assert run["invocations"][0]["executionSuccessful"] is False
+
+
+def test_a_name_is_no_sarif_link_or_placeholder():
+    log = json.loads(sarif.log([Outcome(Path("a"), [NOTE._replace(message="{0} [a](b)")])]))
+    assert log["runs"][0]["results"][0]["message"] == {"text": r"{{0}} [a]\(b)"}
 
 
 def test_fingerprints_are_stable_and_distinct():
