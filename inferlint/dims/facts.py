@@ -24,6 +24,7 @@ from inferlint.dims.conditions import (
     Zero,
     equal,
     negate,
+    select,
 )
 from inferlint.dims.domain import Domain, Span, common_step, membership, solve
 from inferlint.dims.polynomial import (
@@ -161,8 +162,8 @@ class Facts:
         """What an atom with simplified arguments is known to be."""
         if atom in self._rewrites:
             return self.simplify(self._rewrites[atom])
-        if isinstance(atom, Select) and (common := _common_form(atom)) is not None:
-            return self.simplify(common)
+        if isinstance(atom, Select) and (plainer := _plainer(atom)) is not None:
+            return self.simplify(plainer)
         if any(self._says_more_of(symbol) for symbol in atom.symbols):
             for condition, value in atom.cases():
                 if self.decide(condition):
@@ -243,8 +244,8 @@ class Facts:
 
 
 @memoized
-def _common_form(atom: Select) -> Dim | None:
-    """An expression that equals either side wherever that side is taken."""
+def _plainer(atom: Select) -> Dim | None:
+    """One expression that fits both sides, or else each side simplified for its own case."""
     condition, a, b = atom.args
     then, otherwise = Facts().given(condition), Facts().given(negate(condition))
     if has_broadcast(a) or has_broadcast(b):
@@ -255,7 +256,13 @@ def _common_form(atom: Select) -> Dim | None:
         form = Facts().simplify(form)
         if then.decide(equal(form, a)) and otherwise.decide(equal(form, b)):
             return form
-    return None
+    if len(condition.symbols) == 1 and not then.unsolved():
+        (symbol,) = condition.symbols
+        condition = min(
+            condition, membership(then.domain(symbol), symbol.original.dim), key=size_of
+        )
+    a, b = (Facts().simplify(side) for side in (then.simplify(a), otherwise.simplify(b)))
+    return form if size_of(form := select(condition, a, b)) < atom.size else None
 
 
 def _nudged(dim: Dim) -> Iterator[Dim]:

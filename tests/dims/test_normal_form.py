@@ -93,3 +93,11 @@ def test_a_product_that_is_known_becomes_a_number():
     facts = Facts().given(equal(n * m, 8))
     assert facts.simplify(h * n * m) is 8 * h
     assert facts.given(equal(n * m % 3, 0)) is None
+
+
+def test_a_chain_of_truncating_divisions_stays_small():
+    size = h
+    for _ in range(7):
+        size = Facts().simplify(as_ratio(size - 3).over(as_ratio(2)).trunc())
+    assert size.size < 100  # It would triple at each step.
+    assert str(Facts().given(h >= 400).simplify(size)) == "(h - 381) // 128"

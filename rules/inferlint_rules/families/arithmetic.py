@@ -50,7 +50,7 @@ def evaluate(fold: Fold, dtype: str, *operands: Element) -> Element:
 
 
 def stored(dtype: str, number: Element) -> Element:
-    """A number as a tensor of this dtype holds it; None if it would overflow or round unforeseen."""
+    """A number as a tensor of this dtype holds it; None if it may overflow or round."""
     if isinstance(number, Ratio):
         top, bottom = number
         concrete = isinstance(top, int) and isinstance(bottom, int)

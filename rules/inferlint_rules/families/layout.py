@@ -67,8 +67,8 @@ def _wildcard(c: Context, data: Tensor, others: Sequence[Dim], zero_copies: bool
             unequal(product(others), 0), "the sizes beside the -1 in its target to be above 0"
         )
     elif 0 in others:
-        message = f"{c.op_type} has 0 and -1 in its target: the spec forbids that, and onnxruntime leaves out the zeros"
-        c.warn("runtimes-disagree", message)
+        message = f"{c.op_type} has 0 and -1 in its target: the spec forbids that"
+        c.warn("runtimes-disagree", f"{message}, and onnxruntime leaves out the zeros")
     filled = [
         product(dim for dim in dims if dim != 0 or 0 not in others) for dims in (data.shape, others)
     ]

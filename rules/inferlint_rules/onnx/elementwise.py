@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from inferlint.rules import Context, Element, Expr, Ratio, Tensor, as_ratio, is_float, rule, unequal
+from inferlint.rules import Context, Expr, Ratio, Tensor, as_ratio, is_float, rule, unequal
 from inferlint_rules.families import arithmetic
 from inferlint_rules.families.arithmetic import Fold
 from inferlint_rules.families.broadcast import (
@@ -18,8 +18,7 @@ from inferlint_rules.families.broadcast import (
 )
 from inferlint_rules.families.elements import is_small, repeated, span_of
 from inferlint_rules.families.identical import identical_to_input
-
-_FRACTIONS = 2**24  # As many as a float32 tells apart.
+from inferlint_rules.families.rounding import rescaled, root
 
 identical_to_input("Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "Cos", "Cosh", "Sin", "Sinh")
 identical_to_input("Tan", "Tanh", "Erf", "Exp", "Expm1", "Log", "Log1p", "BitwiseNot", "Shrink")
@@ -71,21 +70,36 @@ binary("Less", arithmetic.less, "bool")
 binary("Greater", arithmetic.greater, "bool")
 
 
-@rule("Add", "Sub", "Mul", since=7)
-def index_arithmetic(c: Context, a: Tensor, b: Tensor) -> Tensor:
+@rule("Add", since=7)
+def add(c: Context, a: Tensor, b: Tensor) -> Tensor:
+    return _spanning(c, a, b, arithmetic.add)
+
+
+@rule("Sub", since=7)
+def sub(c: Context, a: Tensor, b: Tensor) -> Tensor:
+    return _spanning(c, a, b, arithmetic.subtract)
+
+
+@rule("Mul", since=7)
+def mul(c: Context, a: Tensor, b: Tensor) -> Tensor:
+    if is_float(a.dtype):
+        return elementwise(c, (a, b), partial(rescaled, c))
+    return _spanning(c, a, b, arithmetic.multiply)
+
+
+def _spanning(c: Context, a: Tensor, b: Tensor, fold: Fold) -> Tensor:
     """Indices keep a span where each element of one operand meets each of the other."""
-    folds = {"Add": arithmetic.add, "Sub": arithmetic.subtract, "Mul": arithmetic.multiply}
-    result = elementwise(c, (a, b), folds[c.op_type])
+    result = elementwise(c, (a, b), fold)
     if result.elements is not None or result.dtype not in ("int32", "int64"):
         return result
     x, y = span_of(a), span_of(b)
     crossed = all(1 in sizes for sizes in zip(a.shape[::-1], b.shape[::-1], strict=False))
     if not (x and y and (crossed or x[0] == x[1] or y[0] == y[1])):
         return result
-    if c.op_type == "Mul" and not c.decide((x[0] >= 0) & (y[0] >= 0)):
+    if fold is arithmetic.multiply and not c.decide((x[0] >= 0) & (y[0] >= 0)):
         return result
-    ends = zip(x, y[::-1] if c.op_type == "Sub" else y, strict=True)
-    least, most = (arithmetic.evaluate(folds[c.op_type], result.dtype, *end) for end in ends)
+    ends = zip(x, y[::-1] if fold is arithmetic.subtract else y, strict=True)
+    least, most = (arithmetic.evaluate(fold, result.dtype, *end) for end in ends)
     return Tensor(result.dtype, result.shape, span=None if None in (least, most) else (least, most))
 
 
@@ -93,7 +107,7 @@ def index_arithmetic(c: Context, a: Tensor, b: Tensor) -> Tensor:
 def sqrt(c: Context, x: Tensor) -> Tensor:
     if not (x.ranked and is_small(x.shape) and x.elements):
         return x.blank()
-    return Tensor(x.dtype, x.shape, [_root(c, x.dtype, element) for element in x.elements])
+    return Tensor(x.dtype, x.shape, [root(c, x.dtype, element) for element in x.elements])
 
 
 @rule("Pow", since=7)
@@ -101,14 +115,6 @@ def power(c: Context, a: Tensor, b: Tensor) -> Tensor:
     if b.size == 1 and b.elements == (0.5,) and is_float(a.dtype):
         return sqrt(c, a.reshaped(broadcast_shapes(c, a.shape, b.shape)))
     return elementwise(c, (a, b), arithmetic.power)
-
-
-def _root(c: Context, dtype: str, square: Element) -> Element:
-    """No dim can spell the root of a size, so its whole part and its fraction each get a symbol."""
-    if not isinstance(square, Expr) or not c.decide(square >= 0):
-        return arithmetic.evaluate(arithmetic.square_root, dtype, square)
-    whole = c.data_dependent(least=1 if c.decide(square >= 1) else 0)
-    return Ratio(whole * _FRACTIONS + c.counter(_FRACTIONS - 1), _FRACTIONS)
 
 
 @rule("Div", since=7)

@@ -102,6 +102,7 @@ def split(
 
 @rule("Expand")
 def expand(c: Context, x: Tensor, shape: Tensor) -> Tensor:
+    c.require_rank(shape, (0, 1), "shape")
     target = c.elements(shape)
     for dim in target:
         c.require(dim >= 0, f"sizes of 0 or more in its target, not {dim}", sizes=(dim,))
@@ -122,5 +123,6 @@ def tile_one_axis(c: Context, x: Tensor, tiles: Tensor, axis: Tensor) -> Tensor:
     match c.numbers(tiles), c.numbers(axis):
         case (float() | int() as count,), (float() | int() as number,):
             index = c.axis(int(number), x.rank)
-            return repeated(x, replaced(x.shape, {index: x.shape[index] * int(count)}))
-    c.give_up("its inputs tiles and axis are not constants")
+        case _:
+            c.give_up("its inputs tiles and axis are not constants")
+    return repeated(x, replaced(x.shape, {index: x.shape[index] * int(count)}))

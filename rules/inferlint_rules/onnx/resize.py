@@ -88,7 +88,9 @@ def _scale(c: Context, size: Dim, scale: Number) -> Dim:
         c.require(factor.top >= factor.bottom, f"scales of 1 or more, not {factor}")
     c.require(factor.top > 0, f"scales above 0, not {factor}")
     if not (isinstance(size, int) and isinstance(scale, float)):
-        return factor.times(Ratio(size, 1)).floor()
+        exact = factor.times(Ratio(size, 1))
+        rounded_twice = not isinstance(size, int) and not isinstance(exact.bottom, int)
+        return c.data_dependent() if rounded_twice else exact.floor()
     new, specified = int(to_float32(size * scale)), int(size * scale)
     if new != specified:
         c.warn(

@@ -55,7 +55,10 @@ def _cut(c: Context, size: Dim, start: Dim, end: Dim, step: Dim) -> tuple[Dim, D
         first, stop = _clamp(c, start, size, 0, size), _clamp(c, end, size, 0, size)
     else:
         if end in _INT_MAXES:
-            message = f"Slice steps backwards to {end}: onnxruntime goes to the start, the spec takes nothing"
+            message = (
+                f"Slice steps backwards to {end}: "
+                "onnxruntime goes to the start, the spec takes nothing"
+            )
             c.warn("runtimes-disagree", message, help=f"end at {-(2**63)} to reach the start")
             end = -(2**63)
         first, stop = _clamp(c, start, size, 0, size - 1), _clamp(c, end, size, -1, size - 1)

@@ -55,3 +55,20 @@ def test_the_root_of_a_size_is_named(root):
     report = analyze(model)
     assert report.values["y"].shape == ("u1", "u1")
     assert list(contradictions(report, {"n": 9}, run(model, report, {"n": 9}))) == []
+
+
+@pytest.mark.parametrize(
+    "resize",
+    [
+        'y = Resize (x, "", scale)',
+        'real = Mul (sides, scale) new = Cast <to = 7> (real) y = Resize (x, "", "", new)',
+    ],
+)
+def test_a_size_that_is_rounded_twice_is_not_guessed(resize):
+    model = parse(f"""g (float[h,w] x) => (float[] y) <float[2] frame = {{100, 100}}> {{
+        s = Shape (x) sides = Cast <to = 1> (s) longer = ReduceMax (sides)
+        inverse = Reciprocal (longer) scale = Mul (inverse, frame) {resize} }}""")
+    report = analyze(model)
+    assert report.values["y"].shape == ("u1", "u2")
+    arrays = run(model, report, {"h": 50, "w": 97})
+    assert arrays["y"].shape[1] == 99
