@@ -184,7 +184,7 @@ g (float[N, 8, 2] x) => (float[N, 8, ?] y) {
         "A Squeeze without axes drops every axis of size 1, and so drops the batch axis of a "
         "batch of one. Name the axes: `x.squeeze(-1)` in place of `x.squeeze()`. It is also "
         "reported for an If that tests a size and gives a different rank in each branch, which "
-        "is how PyTorch exports a squeeze of a dynamic axis. Index that axis, or declare it fixed.",
+        "is how TorchScript exports a squeeze of a dynamic axis. Index that axis instead.",
         _onnx("""\
 g (float[N, 4, 1] x) => (float y) {
   rows = Squeeze (x)

@@ -10,6 +10,7 @@ from inferlint.checks.declarations import false_claims
 from inferlint.dims import Dim, symbols_of
 from inferlint.engine.analysis import Analysis
 from inferlint.engine.state import Frame
+from inferlint.errors import InferlintError
 from inferlint.ir.dtypes import ONNX_DTYPES
 from inferlint.ir.graph import Graph
 from inferlint.ir.values import VARIES, OptionalOf, SequenceOf, Tensor, Value, is_inferred
@@ -48,7 +49,7 @@ class _Writer:
         self._names: dict[str, str] = {}
         for _, declared in analysis.model.graph.inputs:
             for given in declared.shape or ():
-                if isinstance(given, str):
+                if isinstance(given, str) and given in analysis.inputs.by_name:
                     self._names.setdefault(str(analysis.inputs.by_name[given]), given)
         self._meanings = self._names_in_use()
 
@@ -75,6 +76,8 @@ class _Writer:
                 self._write(info.type, value)
 
     def graph(self, proto: Any, graph: Graph) -> None:
+        if any(isinstance(name, bytes) for node in proto.node for name in node.output):
+            raise InferlintError("a value whose name is not UTF-8 cannot be declared; rename it")
         frames = self._frames.get(graph, [])
         false = {name for frame in frames for name, _ in false_claims(self._analysis, frame)}
         # Inputs that break the model's own void what it declares of other values.
@@ -84,7 +87,7 @@ class _Writer:
             for info in group:
                 infos.setdefault(info.name, []).append((info, is_output))
         computed = {name: None for node in graph.nodes for name in node.outputs if name}
-        for name in computed | dict.fromkeys(infos) if frames else ():
+        for name in filter(None, computed | dict.fromkeys(infos)) if frames else ():
             value, *others = (frame.value(name) for frame in frames)
             if name in false:
                 self.tally["fixed" if self._fix else "false"] += 1

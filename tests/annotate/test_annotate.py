@@ -157,3 +157,16 @@ def test_a_failed_write_leaves_the_old_file(monkeypatch):
     with pytest.raises(inferlint.InferlintError, match="No space left"):
         annotate(weighted(), "out.onnx")
     assert [path.read_text() for path in Path().iterdir()] == ["old"]
+
+
+def test_a_damaged_declaration_is_passed_over():
+    model = parse(STALE)
+    model.graph.input[0].type.tensor_type.elem_type = 0
+    model.graph.output.add(name="")
+    assert annotate(model).graph.output == model.graph.output
+
+
+def test_a_value_that_cannot_be_named_is_refused():
+    data = parse(STALE.replace("r", "rr")).SerializeToString().replace(b"rr", b"\xe9r")
+    with pytest.raises(inferlint.InferlintError, match="not UTF-8"):
+        annotate(write("m.onnx", data))

@@ -132,6 +132,13 @@ def test_names_that_are_not_utf8(tmp_path, name):
     assert proto.SerializeToString() == data
 
 
+def test_an_undefined_result_of_a_function_that_is_not_utf8(tmp_path):
+    model = parse("""g (float[2] x) => (float[2] y) { y = com.example.F (x) }
+        <domain: "com.example", opset_import: ["" : 21]> F (i) => (lost) { o = Relu (i) }""")
+    path = write(tmp_path / "m.onnx", model.SerializeToString().replace(b"lost", b"\xe9ost"))
+    assert r"'\\xe9ost'" in analyze(path).diagnostics[0].message
+
+
 def mutated(data, rng):
     data = bytearray(data)
     for _ in range(rng.randint(1, 3)):

@@ -26,7 +26,7 @@ def _join_names(graph: Graph) -> None:
     for node in graph.nodes:
         "".join((node.name, *node.inputs, *node.outputs))
     declared = [*graph.inputs, *graph.declarations]
-    "".join([name for name, _ in (*declared, *graph.constants)])
+    "".join([*graph.outputs, *(name for name, _ in (*declared, *graph.constants))])
     for type_ in {type_.item or type_ for _, type_ in declared}:
         "".join([dim for dim in type_.shape or () if dim and not isinstance(dim, int)])
 
