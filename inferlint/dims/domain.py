@@ -18,6 +18,7 @@ from inferlint.dims.polynomial import (
     Dim,
     Expr,
     Symbol,
+    Term,
     UndecidedError,
     memoized,
     substitute,
@@ -25,6 +26,8 @@ from inferlint.dims.polynomial import (
 
 MAX_PERIOD = 1024
 MAX_SPLITS = 200
+MAX_QUOTIENT_SPLITS = 24
+"""For a quotient of two growing sizes, which has no period: more splits seldom settle it."""
 
 
 class Span(NamedTuple):
@@ -94,7 +97,8 @@ def common_step(domain: Domain) -> int:
 @memoized
 def solve(condition: Predicate, symbol: Symbol, within: Domain) -> Domain | None:
     """The members of `within` at which the condition holds; None if that is too hard to tell."""
-    budget = iter(range(MAX_SPLITS))
+    endless = within[-1].hi - within[0].lo > MAX_SPLITS and _has_quotient(condition)
+    budget = iter(range(MAX_QUOTIENT_SPLITS if endless else MAX_SPLITS))
     try:
         spans = [found for span in within for found in _search(condition, symbol, span, budget)]
     except UndecidedError:
@@ -130,6 +134,12 @@ def _search(condition: Any, symbol: Symbol, span: Span, budget: Iterator[int]) -
             None, (span.clipped(span.lo, middle), span.clipped(middle + 1, span.hi))
         ):
             yield from _search(condition, symbol, half, budget)
+
+
+def _has_quotient(term: object) -> bool:
+    if isinstance(term, FloorDiv) and all(isinstance(arg, Expr) for arg in term.args):
+        return True
+    return isinstance(term, Term) and any(map(_has_quotient, term.args))
 
 
 def _root(condition: Predicate) -> int | None:

@@ -265,5 +265,6 @@ def loop(c: Context, walk: Walk, step: Step, initial: Sequence[Value]) -> Loop:
             if result._advance(scope, outputs) or scope.failed or UNKNOWN in result.state:
                 walk.scope.adopt(scope)
                 return result
+            walk.scope.assumptions |= scope.assumptions  # Only this pass saw the initial sizes.
     finally:
         walk.loop_depth -= 1

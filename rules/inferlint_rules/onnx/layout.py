@@ -102,7 +102,6 @@ def split(
 
 @rule("Expand")
 def expand(c: Context, x: Tensor, shape: Tensor) -> Tensor:
-    c.require_rank(shape, (0, 1), "shape")
     target = c.elements(shape)
     for dim in target:
         c.require(dim >= 0, f"sizes of 0 or more in its target, not {dim}", sizes=(dim,))
