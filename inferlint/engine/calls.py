@@ -21,7 +21,7 @@ def find_signature(operator: Operator) -> Signature | None:
     domain, name, opset = operator.domain, operator.type, operator.version
     where = f"the domain {domain or 'ai.onnx'!r}"
     if opset is None:
-        raise RuleError("opset-mismatch", f"{name} is in {where}, which the model does not import")
+        raise RuleError("opset-mismatch", f"the model uses {where}, but does not import it")
     signature = signatures.signature_at(domain, name, opset)
     later = [s for s in signatures.history(domain, name) if s.since > opset and not s.deprecated]
     if signature is None:

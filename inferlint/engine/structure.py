@@ -75,7 +75,7 @@ def _undefined(graph: Graph, defined: list[str]) -> Iterator[Flaw]:
     readers = {name: node for node in reversed(graph.nodes) for name in node.reads}
     for count, name in enumerate(graph.free_names):
         node = readers.get(name)
-        subject = f"{node.operator.type} reads {name!r}" if node else f"the graph outputs {name!r}"
+        subject = f"{_reader(node, name)} reads {name!r}" if node else f"the graph outputs {name!r}"
         unused = (
             [n for n in defined if n not in readers and n not in graph.outputs]
             if count < 10
@@ -84,6 +84,17 @@ def _undefined(graph: Graph, defined: list[str]) -> Iterator[Flaw]:
         close = get_close_matches(name, unused[:1000], 1)
         hint = f"nothing reads {close[0]!r}; is that the value meant?" if close else None
         yield Flaw(f"{subject}, which nothing defines", node, node.outputs if node else (), hint)
+
+
+def _reader(node: Node, name: str) -> str:
+    """The operator that reads a value, or the node in one of its subgraphs that does."""
+    inner = node
+    while name not in inner.inputs:
+        nodes = (each for graph in inner.operator.graphs for each in graph.nodes)
+        if not (deeper := next((each for each in nodes if name in each.reads), None)):
+            break
+        inner = deeper
+    return node.operator.type if inner is node else f"{inner.label}, inside {node.operator.type},"
 
 
 def _sort(graph: Graph, producers: dict[str, Node | None], flaws: list[Flaw]) -> list[Node]:

@@ -104,6 +104,15 @@ def test_batched_scan_of_opset_8():
     assert list(contradictions(report, sizes, run(model, report, sizes))) == []
 
 
+def test_an_undefined_value_is_blamed_on_the_node_inside():
+    (error,) = analyze(
+        parse("""g (float[2] x, bool c) => (float[] y) { y = If (c) <
+        then_branch = a () => (float[] p) { [inner] p = Neg (w) },
+        else_branch = b () => (float[] q) { q = Neg (x) }> }""")
+    ).diagnostics
+    assert error.message == "inner, inside If, reads 'w', which nothing defines"
+
+
 def test_a_fact_stays_in_its_branch():
     report = analyze(
         parse("""g (float[n] x, bool c) => (float[] z) <float[4] w = {1,1,1,1}> {

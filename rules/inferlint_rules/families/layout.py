@@ -17,6 +17,7 @@ from inferlint.rules import (
     total,
     unequal,
 )
+from inferlint_rules.families.coordinates import Coordinates
 from inferlint_rules.families.elements import blocks, is_small, is_static, pick, positions, span_of
 
 
@@ -144,6 +145,9 @@ def concatenated(c: Context, inputs: Sequence[Tensor], axis: int) -> Tensor:
     ):
         rows = zip(*(blocks(x, axis) for x in inputs), strict=True)
         return Tensor(first.dtype, shape, (e for row in rows for block in row for e in block))
+    stacked = axis == first.rank - 1 and all(x.shape[-1] == 1 for x in inputs)
+    if stacked and any(map(span_of, inputs)):
+        return Coordinates(first.dtype, shape, inputs)
     return first.with_shape(shape)
 
 

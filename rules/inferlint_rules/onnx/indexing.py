@@ -5,9 +5,10 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Shape, Tensor, equal, is_integer, rule, vector
+from inferlint.rules import Context, Shape, Tensor, equal, is_integer, rule
 from inferlint_rules.families import arithmetic
 from inferlint_rules.families.broadcast import cast
+from inferlint_rules.families.coordinates import coordinate
 from inferlint_rules.families.elements import is_small, is_static, positions, strides
 from inferlint_rules.families.layout import gathered, require_indices
 
@@ -140,8 +141,7 @@ def _at_tuples(
     """Check indices that are tuples of coordinates. Gives the offsets in `data`, if known."""
     chosen = indices.elements or ()
     for i in range(depth):
-        column = indices if depth == 1 else vector(indices.dtype, chosen[i::depth])
-        require_indices(c, column, data.shape[batch_dims + i])
+        require_indices(c, coordinate(indices, i, depth), data.shape[batch_dims + i])
     if not (is_small(data.shape) and chosen and is_static(chosen)):
         return None
     places = itertools.product(*map(positions, indices.shape[:-1]))

@@ -22,7 +22,7 @@ from inferlint.rules import (
     rule,
     scalar,
 )
-from inferlint_rules.families.elements import is_small
+from inferlint_rules.families.elements import is_small, span_of
 from inferlint_rules.families.layout import concatenated, replaced, split_into, squeezed, unsqueezed
 
 
@@ -81,13 +81,18 @@ def split_to_sequence(
         if is_small(split.shape):
             parts = split_into(c, x, axis, c.elements(split))
             return _listing(parts) if parts else _empty(x.dtype)
-        return SequenceOf(x.with_shape(replaced(x.shape, {axis: VARIES})), split.size)
+        span = span_of(split)
+        each = span[0] if span and span[0] == span[1] else VARIES
+        return SequenceOf(x.with_shape(replaced(x.shape, {axis: each})), split.size)
     chunk = 1 if split is None else c.element(split, "split")
     c.require(chunk >= 1, f"a split of 1 or more, not {chunk}", sizes=(chunk,))
     count = ceil_div(size, chunk)
+    if split is not None and not keepdims:
+        message = "SplitToSequence has a scalar split and keepdims=0: onnxruntime drops the axis"
+        c.warn("runtimes-disagree", f"{message}, and the ONNX spec keeps it")
 
     def finished(part: Tensor) -> Tensor:
-        return part if keepdims or split else squeezed(c, part, (axis,))
+        return part if keepdims else squeezed(c, part, (axis,))
 
     if isinstance(count, int) and 0 < count <= MAX_ELEMENTS:
         lengths = [minimum(chunk, size - i * chunk) for i in range(count)]

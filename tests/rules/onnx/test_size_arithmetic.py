@@ -18,6 +18,23 @@ CASES = {
         flat = Reshape (mask, last) y = Gather (flat, at) }}""",
         ("b", "n"),
     ),
+    "index tuples into a mask": (
+        f"""g (float[b,t] mask, float[n] x) => (float[] y) <{CONSTANTS}> {{ {GRID}
+        both = Concat <axis = 0> (sb, sn) i = Expand (rows, both) j = Expand (columns, both)
+        p = Unsqueeze (i, last) q = Unsqueeze (j, last) at = Concat <axis = -1> (p, q)
+        y = GatherND (mask, at) }}""",
+        ("b", "n"),
+    ),
+    "rows split off by a scalar": (
+        f"""g (float[n,2] x) => (float[] y) <{CONSTANTS}> {{
+        rows = SplitToSequence <keepdims = 0> (x, one) y = SequenceAt (rows, zero) }}""",
+        (2,),
+    ),
+    "rows split off by a list of ones": (
+        f"""g (float[n,2] x) => (float[] y) <{CONSTANTS}> {{ n = Shape <end = 1> (x)
+        ones = Expand (one, n) rows = SplitToSequence (x, ones) y = SequenceAt (rows, zero) }}""",
+        (1, 2),
+    ),
     "a roll by a remainder": (
         f"""g (float[n] x) => (float[] y) <{CONSTANTS}, int64[1] shift = {{-3}}> {{
         n = Shape (x) cut = Mod (shift, n) head = Slice (x, first, cut) tail = Slice (x, cut, n)
@@ -37,7 +54,7 @@ def test_the_contract_admits_just_the_sizes_that_run(text, shape):
     model = parse(text)
     report = analyze(model)
     assert report.values["y"].shape == shape
-    names = sorted({dim for info in report.inputs.values() for dim in info.shape})
+    names = sorted({dim for info in report.inputs.values() for dim in info.shape} - {2})
     for values in product((1, 2, 4), repeat=len(names)):
         sizes = dict(zip(names, values, strict=True))
         if all(evaluate(c.expr, sizes) for c in report.constraints):
