@@ -133,13 +133,12 @@ def power(c: Context, x: Tensor, y: Tensor | None = None, *, broadcast: bool = F
 
 
 def variadic(*op_types: str, takes: Sequence[str], fold: Fold | None = None) -> None:
-    """Any number of inputs of one shape. A single one is copied, whatever its dtype."""
+    """Any number of inputs of one shape."""
 
     @rule(*op_types)
     def function(c: Context, first: Tensor, *others: Tensor) -> Tensor:
         inputs = (first, *others)
-        if others:
-            require_types(c, takes, **numbered(inputs))
+        require_types(c, takes, **numbered(inputs))
         require_shapes(c, first.shape, **numbered(inputs, 1))
         return elementwise(c, inputs, fold).reshaped(first.shape) if fold else first.blank()
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from inferlint.rules import Context, Dim, Shape, Tensor, product
 from inferlint_rules.caffe2._arguments import integer
-from inferlint_rules.caffe2._dialect import image_shape, rule, split_image
+from inferlint_rules.caffe2._dialect import channel_axis, image_shape, rule, split_image
 from inferlint_rules.caffe2._operands import expect, expect_count, expect_rank, require_floats
 from inferlint_rules.caffe2._window import CAFFE, padding_mode, per_axis, slide, window_of
 from inferlint_rules.families.window import (
@@ -90,13 +90,22 @@ def conv_transpose(
     return x.with_shape(deconvolved(c, x, w, bias, order))
 
 
-@rule(*(f"Conv{rank}Gradient" for rank in _RANKS), "ConvTransposeGradient")
+@rule(*(f"Conv{rank}Gradient" for rank in _RANKS))
 def conv_gradient(
     c: Context, x: Tensor, w: Tensor, dy: Tensor, *, order: str = "NCHW"
 ) -> list[Tensor]:
-    forward = conv_transpose if c.op_type == "ConvTransposeGradient" else conv
-    y = forward(c, x, w, order=order)
-    return _gradients(c, x, w, y, dy, (split_image(c, y, order)[1],))
+    y = conv(c, x, w, order=order)
+    return _gradients(c, x, w, y, dy, w.shape[:1])
+
+
+@rule("ConvTransposeGradient")
+def conv_transpose_gradient(
+    c: Context, x: Tensor, w: Tensor, dy: Tensor, *, order: str = "NCHW"
+) -> list[Tensor]:
+    y, axis = conv_transpose(c, x, w, order=order), channel_axis(c, order, 4)
+    gradients = _gradients(c, x, w, y, dy, (y.shape[axis],))
+    c.require_equal(dy.shape[axis], y.shape[axis], "the channel count of dY")
+    return gradients
 
 
 @rule("DeformConv")
@@ -145,7 +154,8 @@ def locally_connected_gradient(
     c: Context, x: Tensor, w: Tensor, dy: Tensor, *, order: str = "NCHW"
 ) -> list[Tensor]:
     y = locally_connected(c, x, w, order=order)
-    return _gradients(c, x, w, y, dy, w.shape[: x.rank - 1])
+    filters, places = split_image(c, y, order)[1], split_image(c, dy, order, "dY")[2]
+    return _gradients(c, x, w, y, dy, (*places, filters))
 
 
 def _gradients(

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 from inferlint.rules import Context, Dim, Opaque, Shape, Tensor, Value, equal, product
 from inferlint_rules.caffe2._dialect import rule
-from inferlint_rules.caffe2._operands import expect_count, require_floats, rows_of
+from inferlint_rules.caffe2._operands import expect_count, require_floats
 
 
 class Packed(Opaque):
@@ -42,7 +42,6 @@ def connected(
     if not c.admits(equal(features, expected), need):
         c.fail(f"{need}, but X has {features} from axis {axis} on", sizes=(expected, features))
     if bias is not None:
-        c.require_equal(rows_of(c, bias, "the bias"), outputs, "the length of the bias")
         c.require_equal(bias.size, outputs, "the element count of the bias")
     return *x.shape[:axis], outputs
 
@@ -58,6 +57,7 @@ def fully_connected(
     c: Context, x: Tensor, w: Tensor, bias: Tensor, *, axis: int = 1, axis_w: int = 1
 ) -> Tensor:
     require_floats(c, X=x, W=w, bias=bias)
+    c.require_rank(bias, 1, "the bias")
     return x.with_shape(connected(c, x, w, bias, axis, axis_w))
 
 

@@ -113,6 +113,7 @@ def gather(
     result = data.with_shape(data.shape[:axis] + indices.shape[axis:] + data.shape[axis + 1 :])
     if not is_empty(c, result):
         c.require_attribute(axis >= 1, "an axis of 1 or more with match_outer")
+        require_indices(c, indices, data.shape[axis], negative=wraps)
         for outer, (size, needed) in enumerate(zip(indices.shape, data.shape[:axis], strict=False)):
             require_unless_empty(c, result, size, needed, f"axis {outer} of indices")
     return result

@@ -76,7 +76,7 @@ def reshape(c: Context, data: Tensor, shape: Tensor) -> list[Tensor]:
     c.require_rank(shape, 1, "shape")
     old = vector(shape.dtype, data.shape)
     if not is_empty(c, data):
-        c.assume(unequal(data.size, 0))  # Else no size in a target could be wrong, or fix an axis.
+        c.assume(unequal(data.size, 0))  # An empty input fits any target, which would hide faults.
         return [reshape_to(c, data, shape), old]
     target = c.elements(shape)
     c.require(target.count(-1) <= 1, f"at most one -1 in its target, but it is {list(target)}")

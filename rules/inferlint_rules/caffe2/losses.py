@@ -61,7 +61,7 @@ def softmax_with_loss_gradient(
     c: Context, x: Tensor, labels: Tensor, *others: Tensor, axis: int = 1, label_prob: bool = False
 ) -> Tensor:
     """After the labels come the weights, if any, the probabilities, and the loss's gradient."""
-    need = f"4 or 5 inputs, but has {len(others) + 2}"
+    need = f"4 or 5 inputs, not {len(others) + 2}"
     c.require_attribute(1 <= len(others) <= 3, need)
     expect(c, len(others) > 1, need)
     *_, probabilities, dloss = labels, *others

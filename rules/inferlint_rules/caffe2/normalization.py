@@ -201,7 +201,7 @@ def affine_channel_gradient(
 ) -> list[Tensor]:
     """After dY comes the scale or, if that is learned, X and the scale."""
     count = 2 if is_learnable else 1
-    need = f"{count + 1} inputs, but has {len(others) + 1}"
+    need = f"{count + 1} inputs, not {len(others) + 1}"
     c.require_attribute(len(others) >= count, need)
     expect(c, len(others) == count, need)
     *learned, scale = others[:count]

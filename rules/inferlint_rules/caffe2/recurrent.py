@@ -54,7 +54,7 @@ def _require_step(
 ) -> None:
     """`rest` is the lengths if any, the time step, and `later` new states or their gradients."""
     first = 2 if has_lengths else 1
-    need = f"{first + later} inputs after the gates, but has {len(rest)}"
+    need = f"{first + later} of its inputs after the gates, not {len(rest)}"
     c.require_attribute(len(rest) >= first + later, need)
     expect(c, len(rest) == first + later, need)
     require_floats(c, state=state, gates=gates)

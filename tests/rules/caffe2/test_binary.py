@@ -4,6 +4,11 @@ from tests.rules.caffe2.nets import analyze, errors, op
 X = "float32[2,3,4,5]"
 ONE = "float32[1]"
 
+test_a_single_term_has_its_dtype_checked = table(
+    Call("Sum", "float16[2]", error="input 0 to be float32"),
+    Call("Mean", "int32[2]", error="input 0 to be float32"),
+)
+
 test_bitwise_operators_broadcast = table(
     *(
         call

@@ -113,6 +113,7 @@ test_transposed = table(
     Call("ConvTranspose", X, UP, kernel=3, stride=2, legacy_pad=2, gives="float32[2,5,19,17]"),
     Call("ConvTranspose", X, UP, kernel=3, adj=2, error="an adj from 0 to its stride"),
     Call("ConvTranspose", X, W, kernel=3, error="channel count"),
+    Call("ConvTransposeGradient", X, UP, "float32[2,4,11,10]", kernel=3, outputs=3, error="of dY"),
     Call(
         "ConvTransposeGradient",
         "float32[0,4,9,8]",

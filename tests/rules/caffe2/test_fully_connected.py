@@ -4,6 +4,7 @@ from tests.rules.caffe2.nets import analyze, errors, op
 X, W, B = "float32[2,3,4]", "float32[5,12]", "float32[5]"
 
 test_rules = table(
+    Call("FC", "float32[2,3]", "float32[4,3]", "float32[4,1]", error="the bias to have rank 1"),
     Call("FC", X, W, B, gives="float32[2,5]"),
     Call("FC", X, "float32[5,4]", B, axis=-1, gives="float32[2,3,5]"),
     Call("FC", "float32[0,12]", "float32[5,3,4]", B, gives="float32[0,5]"),

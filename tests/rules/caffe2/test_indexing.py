@@ -16,6 +16,7 @@ test_slices = table(
 )
 
 test_gathers = table(
+    Call("BatchGather", "float32[1,5]", np.array([[5]]), match_outer=1, error="the index 5"),
     Call("Gather", X, "int64[5,6]", gives="float32[5,6,3,4]"),
     Call("Gather", X, "int32[]", axis=-1, gives="float32[2,3]"),
     Call("Gather", X, np.array([-1]), gives="float32[1,3,4]"),

@@ -1,5 +1,6 @@
 import numpy as np
 
+from inferlint.testing import Fed
 from tests.rules.caffe2.kit import Call, table
 from tests.rules.caffe2.nets import analyze, errors, op
 
@@ -73,7 +74,7 @@ test_joining_and_splitting = table(
         "SplitByLengths", "float32[6]", int32(1, 2), axis=0, use_scaling_lengths=1,
         gives=["float32[2]", "float32[4]"],
     ),
-    Call("SplitByLengths", "float32[6]", "int32[2]", axis=0, gives=["float32[~3]"] * 2, replay=False),
+    Call("SplitByLengths", "float32[6]", Fed(np.int32([3, 3])), axis=0, gives=["float32[~3]"] * 2),
 )  # fmt: skip
 
 test_repeating = table(

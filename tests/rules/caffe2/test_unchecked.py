@@ -28,6 +28,13 @@ test_windows = table(
 )
 
 test_surplus_axes = table(
+    warned(
+        "rank 3",
+        "LCGradient",
+        *("float32[2,4,9]", "float32[7,5,4,3]", "float32[2,5,7,1]"),
+        kernels=[3],
+        gives=["float32[7,5,4,3]", "float32[7,1,5]"],
+    ),
     warned("rank 4", "PadImageGradient", "float32[2,3,7,7,2]", pad=1, gives=IMAGE),
     warned("rank 3", "GRUUnit", STATE, "float32[1,2,9,2]", TIME, sequence_lengths=0, gives=STATE),
     warned(
@@ -42,7 +49,7 @@ test_surplus_axes = table(
 
 test_unread_inputs = table(
     warned("2 inputs", "AffineChannelGradient", IMAGE, CHANNELS, CHANNELS, gives=IMAGE),
-    warned("1 inputs after", "GRUUnit", STATE, GATES, TIME, TIME, sequence_lengths=0, gives=STATE),
+    warned("after the gates", "GRUUnit", STATE, GATES, TIME, TIME, sequence_lengths=0, gives=STATE),
     warned("gradient", "L1DistanceGradient", MATRIX, MATRIX, "int32[6]", gives=[MATRIX] * 2),
     warned("int32", "LengthsSplit", "int32[5]", np.array([2], "uint8"), gives="int32[~10]"),
     Call(
