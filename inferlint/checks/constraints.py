@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from inferlint.checks.contract import Clause, frozen_size, implies
-from inferlint.dims import Condition, Facts, Predicate, Symbol, negate
+from inferlint.dims import Condition, Expr, Facts, Predicate, Symbol, equal, negate
+from inferlint.dims.conditions import Zero
 from inferlint.dims.search import example, given_all, symbols_in
 from inferlint.engine.analysis import Analysis
 from inferlint.engine.state import Finding
@@ -17,10 +18,15 @@ def check(analysis: Analysis, clauses: Sequence[Clause]) -> Iterator[Finding]:
     """A note; but a warning where the clause freezes an axis, and an error against assumptions."""
     assumed = analysis.assumed.mentioned()
     witnesses = _Witnesses(analysis, clauses)
-    for condition, (_, site, need, sizes) in clauses:
+    for clause, *alike in _grouped(clauses, assumed):
+        condition, (_, site, need, sizes) = clause
         symbols = symbols_in(condition)
         why = (f"{site.node.operator.type} needs {need}",)
-        note = Finding("input-constraint", f"the model needs {condition}", site, sizes, notes=why)
+        axes = "1 more axis" if len(alike) == 1 else f"{len(alike)} more axes"
+        more = f", and the same of {axes}" if alike else ""
+        note = Finding(
+            "input-constraint", f"the model needs {condition}{more}", site, sizes, notes=why
+        )
         size = frozen_size(symbols[0], analysis.scope.facts) if len(symbols) == 1 else None
         if assumed.issuperset(symbols) and (witness := witnesses.breaking(condition, least=1)):
             message = f"{note.message}, which the assumed sizes do not ensure"
@@ -35,8 +41,35 @@ def check(analysis: Analysis, clauses: Sequence[Clause]) -> Iterator[Finding]:
                 help=_UNFREEZE,
                 witness=witnesses.breaking(condition),
             )
+        elif _fixes_a_product(condition) and not assumed.issuperset(symbols):
+            names = " and ".join(symbol.name for symbol in symbols)
+            yield note._replace(
+                code="dynamic-axis-fixed",
+                message=f"{names} are declared dynamic, but the model runs only when {condition}",
+                help=_UNFREEZE,
+                witness=witnesses.breaking(condition),
+            )
         elif not _only_rules_out_empty(condition):
             yield note._replace(witness=witnesses.breaking(condition))
+
+
+def _grouped(clauses: Sequence[Clause], assumed: set[Symbol]) -> Iterable[list[Clause]]:
+    """The clauses one by one, but together where they equate other axes with the same one."""
+    groups: dict[Symbol | Predicate, list[Clause]] = {}
+    for clause in clauses:
+        oldest, *others = symbols = symbols_in(clause.condition)
+        equates = len(others) == 1 and clause.condition is equal(oldest.dim, others[0].dim)
+        key = oldest if equates and assumed.isdisjoint(symbols) else clause.condition
+        groups.setdefault(key, []).append(clause)
+    return groups.values()
+
+
+def _fixes_a_product(condition: Predicate) -> bool:
+    """Such as `height * width == 64`, which is left when a token count is baked in."""
+    match condition:
+        case Zero(args=(Expr(terms=(((_, _, *_), _), ((), _))),)):
+            return len(condition.symbols) > 1
+    return False
 
 
 def _only_rules_out_empty(condition: Predicate) -> bool:

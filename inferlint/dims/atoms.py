@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
 PROOF_DEPTH = 10
 PROOF_SIZE = 80
+MAX_COMPARED_OPTIONS = 6
 
 
 class FloorDiv(Atom):
@@ -95,6 +96,8 @@ class Broadcast(Choice):
         def others(left_out: Dim) -> Dim:
             return broadcast(*(arg for arg in self.args if arg is not left_out))
 
+        if len(self.args) > MAX_COMPARED_OPTIONS:
+            return
         for size in self.args:
             yield unequal(size, 1), size
             yield equal(size, 1), others(size)

@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from inferlint.dims.conditions import AllOf, AnyOf, Condition, Predicate, any_of, equal, negate
+from inferlint.dims.atoms import Min, summands
+from inferlint.dims.conditions import (
+    AllOf,
+    AnyOf,
+    Condition,
+    Predicate,
+    Zero,
+    any_of,
+    equal,
+    negate,
+)
 from inferlint.dims.facts import Facts
 from inferlint.dims.polynomial import Atom, Symbol, Term, substitute
 
@@ -100,6 +110,9 @@ def _tests(term: object) -> Iterator[Predicate]:
             yield from (test for test, _ in term.cases() if isinstance(test, Predicate))
         elif isinstance(term, Predicate) and not isinstance(term, AllOf | AnyOf):
             yield term
+            for atom, sign, rest in summands(term.args[0], Min) if isinstance(term, Zero) else ():
+                tests = (equal(sign * option + rest, 0) for option in atom.args)
+                yield from (test for test in tests if isinstance(test, Predicate))
 
 
 def as_alternatives(facts: Facts, conditions: Sequence[Predicate]) -> Condition | None:
@@ -107,7 +120,9 @@ def as_alternatives(facts: Facts, conditions: Sequence[Predicate]) -> Condition 
     tests = {t: None for c in conditions for test in _tests(c) for t in (test, negate(test))}
     plain = [t for t in tests if isinstance(t, Predicate) and list(_tests(t)) == [t]]
     enough = [
-        t for t in plain[:MAX_CASES] if (f := facts.given(t)) and all(map(f.decide, conditions))
+        test
+        for test in plain[:MAX_CASES]
+        if (case := facts.given(test)) and not any(may_hold(case, negate(c)) for c in conditions)
     ]
 
     def covers(alternatives: Iterable[Condition]) -> bool:

@@ -97,7 +97,7 @@ class Context:
         return self._walk.scope.facts.decide(condition)
 
     def case(self, condition: Condition) -> bool:
-        """Decide a condition that sets a rank: if need be, the net is walked once for each answer."""
+        """Decide a condition that sets a rank. The net may be walked once for each answer."""
         known = self.decide(condition)
         if known is not None:
             return known

@@ -75,7 +75,7 @@ def _stands_in(foreign: Element, own: Element, facts: Facts) -> bool:
 def either(
     condition: Condition | None, then: Facts, otherwise: Facts, fresh: Callable[[Kind], Dim]
 ) -> Join:
-    """Joins a value that holds under `then`, where the condition does, with one under `otherwise`."""
+    """Joins a value from where the condition holds, under `then`, with one from elsewhere."""
     named: dict[tuple[Dim, Dim], Dim] = {}
 
     def element(a: Element, b: Element) -> Element:

@@ -23,6 +23,9 @@ MAX_MAGNITUDE = 2**1024
 MAX_CASES = 8
 """How many conditions one walk may split on."""
 
+MAX_ALTERNATIVE_SYMBOLS = 6
+"""A condition with alternatives on more symbols than this is passed over."""
+
 MAX_CONCLUSIONS = 32
 """How many unsolved conditions are searched for a contradiction after the walk."""
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from inferlint.diagnostics import CODES
 from inferlint.dims import Condition, Dim, Facts, Predicate
-from inferlint.engine.limits import is_unwieldy
+from inferlint.dims.conditions import AnyOf
+from inferlint.engine.limits import MAX_ALTERNATIVE_SYMBOLS, is_unwieldy
 from inferlint.ir.graph import Declared, Graph, Node, Operator
 from inferlint.ir.values import UNKNOWN, Element, Value
 
@@ -137,6 +138,9 @@ class Scope:
 
     def learn(self, condition: Condition) -> bool:
         """Add a fact. False, and no change, if it contradicts the others."""
+        condition = self.facts.simplify(condition)
+        if isinstance(condition, AnyOf) and len(condition.symbols) > MAX_ALTERNATIVE_SYMBOLS:
+            return True
         facts = self.facts.given(condition)
         self._hold(facts or self.facts)
         return facts is not None

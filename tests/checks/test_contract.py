@@ -26,6 +26,13 @@ CASES = {
         [("total == past + seq", "dot")],
         "input-constraint",
     ),
+    "sliced mask": (
+        """g (float[past] k, float[seq] new, float[total] mask) => (float[] y)
+        <int64[1] zero = {0}> { all = Concat <axis = 0> (k, new) n = Shape (all)
+        m = Slice (mask, zero, n) s = Add (all, m) [dot] y = MatMul (s, all) }""",
+        [("total >= past + seq or total == 1", "dot")],
+        "input-constraint",
+    ),
     "baked batch": (
         "g (float[batch,3] x) => (float[] y) <int64[1] to = {6}> { [view] y = Reshape (x, to) }",
         [("batch == 2", "view")],
@@ -55,6 +62,15 @@ def test_contract(text, contract, code):
         sizes = dict(zip(names, values, strict=True))
         admitted = all(evaluate(c.expr, sizes) for c in report.constraints)
         assert admitted == runs(model, report, sizes), sizes
+
+
+def test_many_equal_axes_are_one_note():
+    text = """g (float[a,1] p, float[b,1] q, float[c,1] r) => (float[] y) {
+        y = Concat <axis = 1> (p, q, r) }"""
+    report = analyze(parse(text))
+    assert [c.expr for c in report.constraints] == ["a == b", "a == c"]
+    (note,) = report.diagnostics
+    assert note.message == "the model needs a == b, and the same of 1 more axis"
 
 
 def test_conditions_that_cannot_hold_together_are_an_error():

@@ -32,6 +32,10 @@ CASES = {
         "g (float[2,2] x, int64[1,k] i) => (float[] y) { y = GatherND (x, i) }",
         ["rank-depends-on-size", "dynamic-axis-fixed"],
     ),
+    "a baked pixel count": (
+        "g (float[h,w] x) => (float[] y) <int64[1] to = {64}> { y = Reshape (x, to) }",
+        ["dynamic-axis-fixed"],
+    ),
     "square loss": (
         f"g (float[n,1] p, float[n] t) => (float y) {{ d = Sub (p, t) s = Abs (d) {MEAN} }}",
         ["suspicious-broadcast"],

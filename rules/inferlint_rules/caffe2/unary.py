@@ -20,8 +20,7 @@ from inferlint_rules.caffe2._operands import (
 from inferlint_rules.caffe2.binary import broadcast_result
 from inferlint_rules.families import arithmetic
 from inferlint_rules.families.arithmetic import Fold
-from inferlint_rules.families.broadcast import cast
-from inferlint_rules.families.elements import is_small
+from inferlint_rules.families.broadcast import cast, mapped
 from inferlint_rules.families.layout import replaced
 
 _CASTABLE = (*NUMBERS, "bool", "int8", "int16", "uint8", "uint16")
@@ -35,11 +34,7 @@ def unary(
     @rule(*op_types)
     def function(c: Context, x: Tensor) -> Tensor:
         require_types(c, takes, X=x)
-        if fold and x.ranked and is_small(x.shape) and x.elements:
-            return Tensor(
-                x.dtype, x.shape, (arithmetic.evaluate(fold, x.dtype, e) for e in x.elements)
-            )
-        return x.with_dtype(gives or x.dtype)
+        return mapped(x, fold) if fold else x.with_dtype(gives or x.dtype)
 
 
 unary("Acos", "Asin", "Atan", "Cos", "Cosh", "Sin", "Sinh", "Tan", "Tanh")

@@ -32,9 +32,14 @@ def elementwise_unary(*op_types: str, fold: Fold, since: int = 1, domain: str = 
 
     @rule(*op_types, since=since, domain=domain)
     def unary(c: Context, x: Tensor) -> Tensor:
-        if not (x.ranked and is_small(x.shape) and x.elements):
-            return x.blank()
-        return Tensor(x.dtype, x.shape, (evaluate(fold, x.dtype, item) for item in x.elements))
+        return mapped(x, fold)
+
+
+def mapped(x: Tensor, fold: Fold) -> Tensor:
+    """A tensor like `x`, with the fold of each element that is known."""
+    if not (x.ranked and is_small(x.shape) and x.elements):
+        return x.blank()
+    return Tensor(x.dtype, x.shape, (evaluate(fold, x.dtype, item) for item in x.elements))
 
 
 def elementwise(

@@ -128,21 +128,19 @@ def concatenated(c: Context, inputs: Sequence[Tensor], axis: int) -> Tensor:
     first = inputs[0]
     for index, x in enumerate(inputs):
         if x.rank != first.rank:
-            _assume_filled(c, inputs[: index + 1])
+            _assume_filled(c, inputs)
             c.fail(f"inputs of one rank, but input 0 is {first} and input {index} is {x}")
     axis = c.axis(axis, first.rank)
+    if len({replaced(x.shape, {axis: 0}) for x in inputs}) > 1:
+        _assume_filled(c, inputs)
     shape = list(first.shape)
     for index, x in enumerate(inputs):
         for other, dim in enumerate(x.shape):
             if other != axis and dim != shape[other]:
-                _assume_filled(c, inputs[: index + 1])
                 shape[other] = c.require_equal(dim, shape[other], f"axis {other} of input {index}")
     shape[axis] = total(x.shape[axis] for x in inputs)
-    if (
-        is_small(shape)
-        and all(is_static(x.shape) for x in inputs)
-        and any(x.elements for x in inputs)
-    ):
+    static = all(is_static(x.shape) for x in inputs)
+    if is_small(shape) and static and any(x.elements for x in inputs):
         rows = zip(*(blocks(x, axis) for x in inputs), strict=True)
         return Tensor(first.dtype, shape, (e for row in rows for block in row for e in block))
     stacked = axis == first.rank - 1 and all(x.shape[-1] == 1 for x in inputs)

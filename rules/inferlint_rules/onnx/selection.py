@@ -38,6 +38,7 @@ def non_zero(c: Context, x: Tensor) -> Tensor:
 
 @rule("Compress")
 def compress(c: Context, x: Tensor, condition: Tensor, *, axis: int | None = None) -> Tensor:
+    c.assume(x.rank >= 1)  # onnxruntime lets a scalar pass if it did not foresee one.
     c.require_min_rank(x, 1, "its input")
     (length,) = c.require_shape(condition, (None,), "condition")
     x, axis = _along(c, x, axis)
