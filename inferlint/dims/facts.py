@@ -45,6 +45,9 @@ from inferlint.dims.restate import restated
 
 T = TypeVar("T")
 
+MAX_LOOSE_FACTS = 6
+"""How many facts that have other symbols as well are tried in deciding a condition."""
+
 
 class Facts:
     """An immutable set of conditions that hold together.
@@ -198,7 +201,9 @@ class Facts:
             solution = solve(condition, symbols[0].original, domain)
             if solution in (domain, ()):
                 return bool(solution)
-        known = set(self._open_on(symbols))
+        known = self._open_on(sorted(symbols, key=_seniority))
+        older, recent = known[:-MAX_LOOSE_FACTS], known[-MAX_LOOSE_FACTS:]
+        known = [fact for fact in older if fact.symbols <= condition.symbols] + recent
         if _follows(condition, known):
             return True
         return False if _follows(negate(condition), known) else condition
@@ -319,7 +324,7 @@ def _rewrite(fact: Predicate) -> dict[Atom, Dim]:
     return {}
 
 
-def _follows(goal: Condition, known: set[Predicate]) -> bool:
+def _follows(goal: Condition, known: list[Predicate]) -> bool:
     """Whether one of the known conditions implies the goal."""
     if isinstance(goal, bool) or goal in known:
         return goal is not False

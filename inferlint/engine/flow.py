@@ -21,7 +21,6 @@ from inferlint.dims.polynomial import split
 from inferlint.engine.join import Join, either
 from inferlint.engine.state import Scope
 from inferlint.ir.values import (
-    UNKNOWN,
     VARIES,
     Element,
     OptionalOf,
@@ -235,7 +234,7 @@ class Loop:
 
     def _advance(self, scope: Scope, outputs: Sequence[Value]) -> bool:
         """Widen the state to cover what an iteration left. True if it already did."""
-        count, self._facts, self.failed = len(self.state), scope.facts, scope.failed
+        count, self._facts = len(self.state), scope.facts
         self.next, self._extras = outputs[:count], outputs[count:]
         widened = list(map(self._widen, self.state, self.next))
         stable = all(_says(old) == _says(new) for old, new in zip(self.state, widened, strict=True))
@@ -254,6 +253,7 @@ def loop(c: Context, walk: Walk, step: Step, initial: Sequence[Value]) -> Loop:
     result = Loop(walk, initial)
     if walk.loop_depth >= PRECISE_NESTING:
         result._loosen()
+    reported: Scope | None = None
     walk.loop_depth += 1
     try:
         while True:
@@ -262,9 +262,12 @@ def loop(c: Context, walk: Walk, step: Step, initial: Sequence[Value]) -> Loop:
             c.require_attribute(len(outputs) >= len(initial), need)
             for before, after in zip(initial, outputs, strict=False):
                 _require_one_type(c, before, after, "a carried value to keep its type")
-            if result._advance(scope, outputs) or scope.failed or UNKNOWN in result.state:
-                walk.scope.adopt(scope)
+            # A fault makes values unknown, which hides it from the passes that follow.
+            reported = reported if reported and reported.failed else scope
+            walk.scope.assumptions |= scope.assumptions
+            if result._advance(scope, outputs):
+                result.failed = reported.failed
+                walk.scope.adopt(reported)
                 return result
-            walk.scope.assumptions |= scope.assumptions  # Only this pass saw the initial sizes.
     finally:
         walk.loop_depth -= 1

@@ -113,6 +113,16 @@ def test_an_undefined_value_is_blamed_on_the_node_inside():
     assert error.message == "inner, inside If, reads 'w', which nothing defines"
 
 
+def test_an_unknown_operator_in_a_body_leaves_the_other_sizes_right():
+    text = """g (float[1] x) => (float[] y) <bool yes = {1}, int64 three = {3}> {
+        z, y = Loop (three, yes, x, x) <body = b (int64 i, bool c, float[] a, float[] v) =>
+        (bool d, float[] e, float[] w) { d = Identity (c) e = local.Odd (a)
+        w = Concat <axis = 0> (v, x) }> }"""
+    report = analyze(parse(text, more=LOCAL))
+    assert [d.code for d in report.diagnostics] == ["not-inferred"]
+    assert report.values["y"].shape == (4,)
+
+
 def test_a_fact_stays_in_its_branch():
     report = analyze(
         parse("""g (float[n] x, bool c) => (float[] z) <float[4] w = {1,1,1,1}> {
