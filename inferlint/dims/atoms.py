@@ -122,6 +122,10 @@ def floor_div(a: Dim, b: Dim) -> Dim:
 def _by_constant(a: Expr, b: int) -> Dim:
     if b < 0:
         return floor_div(-a, -b)
+    for clamp, sign, rest in summands(a, Min):  # max(n, 2) // 2 is max(n // 2, 1).
+        x, y = (rest + sign * option for option in clamp.args)
+        if isinstance(x, int) or isinstance(y, int):
+            return (minimum if sign > 0 else maximum)(x // b, y // b)
     whole = polynomial((m, c // b) for m, c in a.terms if c % b == 0 or not m)
     if whole:
         return whole + floor_div(a - whole * b, b)

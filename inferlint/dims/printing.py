@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from math import gcd
 from typing import NamedTuple
 
-from inferlint.dims.atoms import Broadcast, FloorDiv, Min, summands
+from inferlint.dims.atoms import Broadcast, Choice, FloorDiv, Min, maximum, summands
 from inferlint.dims.conditions import AllOf, AnyOf, AtLeastZero, Predicate, Select, Zero
 from inferlint.dims.polynomial import (
     Atom,
@@ -35,6 +35,15 @@ class _Summand(NamedTuple):
 
 
 _Sum = tuple[_Summand, ...]
+
+
+class _Max(Choice):
+    """An atom that exists only to be printed."""
+
+    __slots__ = ()
+
+    def rebuild(self, *args: Dim) -> Dim:
+        return maximum(*args)
 
 
 @memoized
@@ -66,10 +75,21 @@ def _condition(condition: Predicate) -> str:
 
 @memoized
 def _sum(dim: Dim) -> _Sum:
+    dim = _with_maxima(dim)
     plain = tuple(_summand(monomial, c) for monomial, c in terms_of(dim))
     if isinstance(dim, int) or len(plain) > MAX_SEARCHED_TERMS:
         return plain
     return min(*_rewritten(dim), plain, plain, key=lambda parts: len(_text(parts)))
+
+
+def _with_maxima(dim: Dim) -> Dim:
+    """Put `a + b - max(a, b)` for `min(a, b)` wherever that makes terms cancel."""
+    for atom in dim.args if isinstance(dim, Expr) else ():
+        if isinstance(atom, Min) and isinstance(dim, Expr):
+            factor, rest = split(dim, atom)
+            other = factor * (sum(atom.args) - _Max.of(*atom.args).dim) + rest
+            dim = other if len(terms_of(other)) < len(dim.terms) - 1 else dim
+    return dim
 
 
 def _rewritten(dim: Expr) -> Iterator[_Sum]:
@@ -116,7 +136,7 @@ def _summand(monomial: Monomial, coefficient: int) -> _Summand:
         elif isinstance(atom, Select):
             factors.append("({1} if {0} else {2})".format(*atom.args))
         else:
-            name = "broadcast" if isinstance(atom, Broadcast) else "min"
+            name = {Broadcast: "broadcast", Min: "min", _Max: "max"}[type(atom)]
             factors.append(f"{name}({', '.join(map(str, atom.args))})")
     return _Summand(coefficient, tuple(factors))
 

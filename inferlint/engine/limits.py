@@ -14,7 +14,7 @@ MAX_NESTING = 500
 BASE_VISITS, VISITS_PER_NODE = 20_000, 200
 """Nodes walked, counting each call of a function with new types. Past this a model is refused."""
 
-MAX_EXPRESSION_SIZE = 150
+MAX_EXPRESSION_SIZE = 400
 """A dim with more operands than this becomes a fresh symbol, and such an element unknown."""
 
 MAX_MAGNITUDE = 2**1024

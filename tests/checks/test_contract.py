@@ -20,6 +20,13 @@ CASES = {
         [("n >= 7", "last")],
         "input-constraint",
     ),
+    "a pool counts a window that overhangs": (
+        """g (float[1,1,n] x) => (float[] y) <float[1,1,1] w = {1}> {
+        a = MaxPool <kernel_shape = [3], strides = [2]> (x)
+        b = MaxPool <kernel_shape = [2], strides = [2]> (a) [last] y = Conv (b, w) }""",
+        [("n >= 2", "MaxPool#1")],
+        "input-constraint",
+    ),
     "cache": (
         """g (float[past] k, float[seq] new, float[total] mask) => (float[] y) {
         all = Concat <axis = 0> (k, new) [dot] y = MatMul (all, mask) }""",

@@ -30,6 +30,8 @@ def halved(size, times):
         (halved(h, 5), "(h + 31) // 32"),
         (h + (7 - h % 7) % 7, "7 * ((h + 6) // 7)"),
         (h % 4 // 4, "0"),
+        (2 * maximum(n, 1) * maximum(m // 2, 1), "2 * max(n, 1) * max(m // 2, 1)"),
+        (maximum(maximum(h, 2) // 2, 2) // 2, "max(h // 4, 1)"),
         (n - minimum(n, 1), "max(n - 1, 0)"),
         (maximum(maximum(n - 1, 0) - 1, 0), "max(n - 2, 0)"),
         (minimum(minimum(n, 512), 256), "min(n, 256)"),

@@ -45,11 +45,11 @@ def findings(seed, tally):
             problems = list(contradictions(report, bound, arrays))
         except ZeroDivisionError:
             problems = ["a constraint divides by zero"]
-        if not _assumptions_hold(report, bound, arrays):
-            tally["runs outside the assumptions"] += 1
-            continue
         tally["compared runs"] += 1
-        yield from (f"at {sizes}: {problem}" for problem in problems[:1])
+        if problems and not _assumptions_hold(report, bound, arrays):
+            tally["runs that differ outside the assumptions"] += 1
+        elif problems:
+            yield f"at {sizes}: {problems[0]}"
 
 
 def _assumptions_hold(report, sizes, arrays):

@@ -5,7 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from inferlint.rules import Context, Dim, Shape, Tensor, all_of, ceil_div, equal, minimum, unequal
+from inferlint.rules import (
+    Context,
+    Dim,
+    Shape,
+    Tensor,
+    all_of,
+    ceil_div,
+    equal,
+    maximum,
+    minimum,
+    select,
+    unequal,
+)
 
 _AUTO_PADS = ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER")
 
@@ -188,11 +200,8 @@ def _onnxruntime_places(c: Context, size: Dim, axis: Axis, kernel: Dim, window: 
     axis.require_fit(c, size, overhang=2 * stride - 1)
     if window.ceil:
         return axis.places_rounded_up(size)
-    if c.decide(room < 0):  # The division truncates, so a window that is too large may still count.
-        return ceil_div(room, stride) + 1
-    if stride > 1:
-        c.assume(room >= 0)
-    return room // stride + 1
+    # The division truncates, so a window that is too large by less than a stride still counts.
+    return room + 1 if stride == 1 else select(room > -stride, maximum(room, 0) // stride + 1, 0)
 
 
 def _specified_places(c: Context, size: Dim, axis: Axis, window: Window) -> Dim:
@@ -215,6 +224,11 @@ def _require_poolable(c: Context, x: Tensor) -> None:
     c.require_min_rank(x, 3, "X")
     if 0 in x.shape[1:]:
         c.require(equal(x.shape[0], 0), f"no empty axis but the batch, but X is {x}")
+    elif x.shape[0] != 0:
+        for size in x.shape[2:]:
+            if not c.decide(size >= 1):
+                c.assume(unequal(x.shape[0], 0))  # An empty batch would excuse it.
+                c.require(size >= 1, f"spatial sizes of 1 or more, not {size}", sizes=(size,))
 
 
 def onnx_window(c: Context) -> Window:

@@ -65,7 +65,7 @@ test_rules = rule_tests(
         (6, 'auto_pad = "SAME_UPPER", dilations = [3]', 22, 3, "size 2 in onnxruntime, but 3 by"),
         (1, "pads = [0, 0]", 22, 1, "size 1 in onnxruntime, but 0 by"),
         (1, "dilations = [2]", 22, 0, "its output is empty"),
-        ("n", "pads = [0, 0]", 22, "n // 2", None),
+        ("n", "pads = [0, 0]", 22, "max(n // 2, 1)", None),
         ("n", "ceil_mode = 1", 17, "(n + 1) // 2", None),
     ],
 )
