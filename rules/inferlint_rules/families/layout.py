@@ -40,6 +40,8 @@ def reshape_to(c: Context, data: Tensor, target: Tensor, *, zero_copies: bool = 
         )
     if len(given) < len(dims) - 1:
         shape = [c.size_from(target) if dim is None or dim == -1 else dim for dim in dims]
+        if not zero_copies:  # The spec forbids a 0 beside a -1, and onnxruntime leaves it out.
+            c.assume(unequal(product(shape), 0))
     else:
         rest = _wildcard(c, data, given, zero_copies) if len(given) < len(dims) else 0
         shape = [rest if dim is None or dim == -1 else dim for dim in dims]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from itertools import accumulate
 
-from inferlint.rules import Context, Tensor, any_of, equal, rule, scalar, vector
+from inferlint.rules import Context, Tensor, any_of, equal, rule, scalar, unequal, vector
 from inferlint_rules.families import arithmetic
 from inferlint_rules.families.elements import is_small, repeated
 from inferlint_rules.families.reduce import reduced
@@ -70,6 +70,8 @@ def cumulative(
     c.require_min_rank(x, 1, "x")
     c.require_rank(axis, (0, 1), "axis")
     if isinstance(along := c.element(axis, "axis"), int):
+        if not -x.rank <= along < x.rank:  # onnxruntime does not check it for an empty tensor.
+            c.assume(unequal(x.size, 0))
         c.axis(along, x.rank)
     if not (x.rank == 1 and is_small(x.shape) and x.elements):
         return x.blank()
