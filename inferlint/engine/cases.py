@@ -41,7 +41,10 @@ def _merge(condition: Condition, then: Walked, otherwise: Walked, assumed: Facts
     join = either(condition, a.scope.facts, b.scope.facts, fresh)
     frame = Frame(a.graph, scope)
     frame.nodes = a.nodes
-    frame.update((name, join(a.value(name), b.value(name))) for name in a if name)
+    for name in filter(None, a):
+        x, y = a.value(name), b.value(name)
+        # What both walks computed alike needs no joining, whatever each learned afterwards.
+        frame[name] = a[name] if x.key != y.key and a[name].key == b[name].key else join(x, y)
     scope.frames = [frame, *(inner for inner in scope.frames if inner.site)]
     if not any(finding.code == "rank-depends-on-size" for finding in scope.findings):
         scope.findings += islice(_varying_ranks(condition, frame, a, b), 1)

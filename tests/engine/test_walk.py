@@ -53,6 +53,11 @@ def test_a_constant_of_an_unknown_dtype_fails_the_assertion():
     assert found(analyze(model)) == [("not-inferred", None)]
 
 
+def test_a_size_keeps_its_symbol_when_a_later_rank_depends_on_it():
+    model = parse("g (float[n] x) => (int64[] y) { at = NonZero (x) y = Squeeze (at) }")
+    assert analyze(model).values["at"].shape == (1, "u1")
+
+
 def test_a_faulty_node_leaves_no_constraint():
     report = analyze(parse("g (float[n,2] x, float[5,3] w) => (float[] y) { y = Add (x, w) }"))
     assert (found(report), report.constraints) == ([("shape-mismatch", "Add#0")], ())
