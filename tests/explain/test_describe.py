@@ -160,14 +160,14 @@ def test_of_many_inputs_the_odd_one_is_shown():
 
 
 FAULTY = "g (float[3] a, float[4] b) => (float y) {\n r = Relu (a)\n [add] y = Add (r, b)\n}"
-PYTHON = """File "/work/train.py", line 9, in forward
+PYTHON = """File "/project/train.py", line 9, in forward
     return self.block(x)
-  File "/work/torch/block.py", line 31, in forward
+  File "/project/torch/block.py", line 31, in forward
     return self.linear(x)
   File "/venv/site-packages/torch/nn/modules/linear.py", line 125, in forward"""
 TORCHSCRIPT = """/venv/site-packages/torch/nn/functional.py(1500): relu
-/work/torch/block.py(31): forward
-/work/train.py(9): forward"""
+/project/torch/block.py(31): forward
+/project/train.py(9): forward"""
 
 
 @pytest.mark.parametrize("inputs", [None, {"a": "float32[3]"}])
@@ -176,7 +176,7 @@ def test_the_source_is_the_innermost_frame_of_the_user(inputs):
     helper.set_metadata_props(dynamo.graph.node[1], {"pkg.torch.onnx.stack_trace": PYTHON})
     traced.graph.node[1].doc_string = TORCHSCRIPT
     for model in (dynamo, traced):
-        assert only(model, inputs=inputs).source == Source("/work/torch/block.py", 31)
+        assert only(model, inputs=inputs).source == Source("/project/torch/block.py", 31)
     assert only(FAULTY).source is None
 
 
