@@ -46,6 +46,9 @@ class _Max(Choice):
         return maximum(*args)
 
 
+_FUNCTIONS: dict[type[Atom], str] = {Broadcast: "broadcast", Min: "min", _Max: "max"}
+
+
 @memoized
 def show(term: Term) -> str:
     if isinstance(term, Predicate):
@@ -136,7 +139,7 @@ def _summand(monomial: Monomial, coefficient: int) -> _Summand:
         elif isinstance(atom, Select):
             factors.append("({1} if {0} else {2})".format(*atom.args))
         else:
-            name = {Broadcast: "broadcast", Min: "min", _Max: "max"}[type(atom)]
+            name = _FUNCTIONS[type(atom)]
             factors.append(f"{name}({', '.join(map(str, atom.args))})")
     return _Summand(coefficient, tuple(factors))
 
