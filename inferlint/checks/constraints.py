@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from inferlint.checks.contract import Clause, frozen_size, implies
-from inferlint.dims import Condition, Expr, Facts, Predicate, Symbol, equal, negate
-from inferlint.dims.conditions import Zero
+from inferlint.dims import Condition, Facts, Predicate, Symbol, equal, negate
+from inferlint.dims.facts import fixes_a_product
 from inferlint.dims.search import example, given_all, symbols_in
 from inferlint.engine.analysis import Analysis
 from inferlint.engine.state import Finding
@@ -41,7 +41,7 @@ def check(analysis: Analysis, clauses: Sequence[Clause]) -> Iterator[Finding]:
                 help=_UNFREEZE,
                 witness=witnesses.breaking(condition),
             )
-        elif _fixes_a_product(condition) and not assumed.issuperset(symbols):
+        elif len(symbols) > 1 and fixes_a_product(condition) and not assumed.issuperset(symbols):
             names = " and ".join(symbol.name for symbol in symbols)
             yield note._replace(
                 code="dynamic-axis-fixed",
@@ -62,14 +62,6 @@ def _grouped(clauses: Sequence[Clause], assumed: set[Symbol]) -> Iterable[list[C
         key = oldest if equates and assumed.isdisjoint(symbols) else clause.condition
         groups.setdefault(key, []).append(clause)
     return groups.values()
-
-
-def _fixes_a_product(condition: Predicate) -> bool:
-    """Such as `height * width == 64`, which is left when a token count is baked in."""
-    match condition:
-        case Zero(args=(Expr(terms=(((_, _, *_), _), ((), _))),)):
-            return len(condition.symbols) > 1
-    return False
 
 
 def _only_rules_out_empty(condition: Predicate) -> bool:

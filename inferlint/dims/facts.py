@@ -138,7 +138,7 @@ class Facts:
         """A dim with a number in place of each product that is known to be one."""
         if isinstance(dim, Expr) and len(dim.terms[0][0]) > 1:
             for fact in self._open_on(dim.symbols):
-                if isinstance(fact, Zero) and _fixes_a_product(fact.args[0]):
+                if fixes_a_product(fact):
                     dim = divide(dim, fact.args[0])[1]
         return dim
 
@@ -252,9 +252,9 @@ class Facts:
 def _plainer(atom: Select) -> Dim | None:
     """One expression that fits both sides, or else each side simplified for its own case."""
     condition, a, b = atom.args
-    then, otherwise = Facts().given(condition), Facts().given(negate(condition))
     if has_broadcast(a) or has_broadcast(b):
         return None
+    then, otherwise = Facts().given(condition), Facts().given(negate(condition))
     if then is None or otherwise is None:
         return b if then is None else a  # type: ignore[no-any-return]
     for form in (then.simplify(a), otherwise.simplify(b), a, b, *_nudged(a), *_nudged(b)):
@@ -288,8 +288,12 @@ def _has_cases(fact: Predicate) -> bool:
     return isinstance(fact, AnyOf) or not all(isinstance(a, Symbol) for a in fact.args[0].args)
 
 
-def _fixes_a_product(zero: Expr) -> bool:
-    return len(zero.terms) == 2 and len(zero.terms[0][0]) > 1 and not zero.terms[1][0]
+def fixes_a_product(condition: Predicate) -> bool:
+    """Whether a condition equates a product with a number, as `height * width == 64` does."""
+    if not isinstance(condition, Zero):
+        return False
+    terms = condition.args[0].terms
+    return len(terms) == 2 and len(terms[0][0]) > 1 and not terms[1][0]
 
 
 def _youngest(term: object) -> tuple[int, int]:

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from inferlint.rules import Context, Dim, Shape, Tensor, equal
 
+UPDATE_RULES = ("linear", "gated", "delta", "gated_delta")
+"""How linear attention may update its state."""
+
 
 class Heads(NamedTuple):
     """The sizes of a query, key or value, in the order of the axes of its unpacked form."""

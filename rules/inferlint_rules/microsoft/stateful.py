@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Shape, Tensor, equal, product, rule
-from inferlint_rules.families.attention import head_width
+from inferlint_rules.families.attention import UPDATE_RULES, head_width
 from inferlint_rules.families.normalization import require_per_channel
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._checks import (
@@ -13,8 +13,6 @@ from inferlint_rules.microsoft._checks import (
     required,
     sequence_count,
 )
-
-_UPDATE_RULES = ("linear", "gated", "delta", "gated_delta")
 
 
 @rule("LinearAttention", domain=DOMAIN)
@@ -120,7 +118,7 @@ def _require_whole_heads(c: Context, width: Dim, head: Dim) -> None:
 def _require_update_inputs(
     c: Context, update_rule: str, decay: Tensor | None, beta: Tensor | None
 ) -> None:
-    c.require_choice(update_rule, _UPDATE_RULES, "update_rule")
+    c.require_choice(update_rule, UPDATE_RULES, "update_rule")
     if "gated" in update_rule:
         required(c, decay, f"decay for the update rule {update_rule}")
     if "delta" in update_rule:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Graph, Tensor, equal, rule
 from inferlint_rules.families.attention import (
+    UPDATE_RULES,
     Heads,
     attended,
     cached,
@@ -13,8 +14,6 @@ from inferlint_rules.families.attention import (
 )
 from inferlint_rules.families.broadcast import require_broadcasts_to
 from inferlint_rules.families.layout import replaced, require_indices
-
-_UPDATE_RULES = ("linear", "gated", "delta", "gated_delta")
 
 
 @rule("Attention", since=23)
@@ -98,7 +97,7 @@ def linear_attention(
     v_num_heads: int = 0,
     update_rule: str = "gated_delta",
 ) -> list[Tensor]:
-    c.require_choice(update_rule, _UPDATE_RULES, "update_rule")
+    c.require_choice(update_rule, UPDATE_RULES, "update_rule")
     batch, steps, hidden = c.require_shape(query, (None, None, None), "query")
     heads = v_num_heads or kv_num_heads
     k_width = head_width(c, hidden, q_num_heads, "query")
