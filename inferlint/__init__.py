@@ -1,36 +1,38 @@
 """A static analyzer for neural nets: dtypes, symbolic shapes and faults, without running them."""
 
-# These two share their names with their modules, which would take their place if imported later.
-from inferlint.annotate import annotate
-from inferlint.diff import diff
 from inferlint.errors import InferlintError
+from inferlint.version import __version__ as __version__
 
 __all__ = [
     "Constraint",
     "Diagnostic",
+    "Diff",
     "InferlintError",
     "Report",
     "ValueInfo",
+    "Why",
     "analyze",
     "annotate",
     "diff",
+    "why",
 ]
-__version__ = "0.1.0"
 
 # The program cannot handle Ctrl-C until this package is imported. So it loads the engine on first
 # use, and does without `typing`, which takes longer to import than all the rest.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from inferlint.api import analyze
+    from inferlint.api import analyze, annotate, diff, why
+    from inferlint.chains import Why
+    from inferlint.compare.result import Diff
     from inferlint.diagnostics import Diagnostic
     from inferlint.report import Constraint, Report, ValueInfo
 else:
     _MODULES = {
-        "analyze": "api",
+        **dict.fromkeys(("analyze", "annotate", "diff", "why"), "api"),
+        **dict.fromkeys(("Constraint", "Report", "ValueInfo"), "report"),
         "Diagnostic": "diagnostics",
-        "Constraint": "report",
-        "Report": "report",
-        "ValueInfo": "report",
+        "Diff": "compare.result",
+        "Why": "chains",
     }
 
     def __getattr__(name):

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, reduce
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from inferlint.codes import SEVERITIES, Severity, at_least
 from inferlint.diagnostics import Diagnostic
-from inferlint.engine.analysis import Analysis
+from inferlint.dims import Kind, Ratio, Term, symbol, symbols_of
+from inferlint.engine.join import Join
 from inferlint.errors import InferlintError
-from inferlint.ir.values import Tensor, Value, is_inferred
+from inferlint.ir.analysis import Analysis
+from inferlint.ir.steps import Body
+from inferlint.ir.values import Element, Tensor, Value, is_inferred
+from inferlint.passes.contract import contract
+from inferlint.passes.unknowns import unknowns
+from inferlint.request import Request
+from inferlint.text.spelling import did_you_mean, one_of
+
+if TYPE_CHECKING:
+    from inferlint.chains import Why
 
 FORMAT = 1
 
@@ -39,14 +50,14 @@ class Report:
     """What `analyze` found. It is not built directly."""
 
     def __init__(
-        self,
-        analysis: Analysis,
-        constraints: Iterable[Constraint],
-        diagnostics: Iterable[Diagnostic],
+        self, request: Request, analysis: Analysis, diagnostics: Iterable[Diagnostic]
     ) -> None:
-        self._analysis = analysis
-        self.constraints: Sequence[Constraint] = tuple(constraints)
+        self._request, self._analysis = request, analysis
         self.diagnostics: Sequence[Diagnostic] = tuple(diagnostics)
+        self.constraints: Sequence[Constraint] = tuple(
+            Constraint(str(condition), requirement.step.node.label)
+            for condition, requirement in contract(analysis)
+        )
 
     @cached_property
     def inputs(self) -> Mapping[str, ValueInfo]:
@@ -54,30 +65,107 @@ class Report:
         return {name: _info(value) for name, value in self._analysis.inputs.values.items()}
 
     @cached_property
+    def outputs(self) -> Mapping[str, ValueInfo]:
+        """The outputs of the model, as they were inferred."""
+        return self._infos(self._analysis.main.graph.outputs)
+
+    @cached_property
+    def weights(self) -> Mapping[str, ValueInfo]:
+        """The initializers of the main graph, or the blobs that a Caffe2 init net fills."""
+        graph = self._analysis.main.graph
+        filled = (name for node in graph.nodes if node.index < 0 for name in node.outputs)
+        return self._infos([*dict(graph.constants), *filled])
+
+    @cached_property
     def values(self) -> Mapping[str, ValueInfo]:
         """Every node output of the main graph, in node order. A reused blob has its final state."""
-        frame = self._analysis.frame
-        names = (name for node in frame.nodes for name in node.outputs if name)
-        return {self._analysis.model.shown(name): _info(frame.value(name)) for name in names}
+        return self._infos(self._analysis.main.producers)
+
+    def _infos(self, names: Iterable[str]) -> dict[str, ValueInfo]:
+        main, shown = self._analysis.main, self._analysis.model.shown
+        return {shown(name): _info(main.type_of(name)) for name in names if name}
+
+    def within(self, node: str, /, *inner: str) -> Mapping[str, ValueInfo]:
+        """The values in the subgraphs or the function of a node, or of a node within those.
+
+        A branch that cannot run has none. Of values with one name, it has what holds of them all.
+        """
+        bodies: Sequence[Body] = [self._analysis.main]
+        for label in (node, *inner):
+            steps = [step for body in bodies for step in body.steps if step.node.label == label]
+            if not steps:
+                labels = (each.label for body in bodies for each in body.nodes)
+                raise InferlintError(f"there is no node {label!r}{did_you_mean(label, labels)}")
+            bodies = [body for step in steps for body in step.bodies]
+        types: dict[str, list[Value]] = {}
+        for body in bodies:
+            shown = self._analysis.model.shown
+            final = {shown(name): value for name, value in body.record.values.items() if value}
+            for name, value in final.items():
+                types.setdefault(name, []).append(body.record.settle(value))
+        return {name: _info(reduce(_common, each)) for name, each in types.items()}
+
+    def elements(self, name: str) -> tuple[int | float | str | None, ...] | None:
+        """What is known of the elements of a small tensor of the main graph, in row-major order.
+
+        One that depends on sizes is an expression, as a dim is. One that is not known is None.
+        """
+        main, shown = self._analysis.main, self._analysis.model.shown
+        own = {shown(each): each for each in main.record.values if each}
+        if name not in own:
+            raise InferlintError(f"the model has no value {name!r}{did_you_mean(name, own)}")
+        value = main.type_of(own[name])
+        elements = value.elements if isinstance(value, Tensor) else None
+        return None if elements is None else tuple(map(_element, elements))
+
+    def at(self, /, **sizes: int) -> Report:
+        """The report with these sizes put in. The model is checked again at them."""
+        request = self._request._replace(dims={**self._request.dims, **sizes})
+        return Report(request, *request.check())
+
+    def why(self, value: str, axis: int | None = None) -> Why:
+        """The nodes that gave a value its shape, or one axis of it; or those that lost it."""
+        from inferlint.describe.why import why
+
+        return why(self._analysis, value, axis)
 
     def assert_inferred(self) -> None:
         """Raise `InferlintError`, naming each root cause, unless every output was inferred."""
         gaps = [d for d in self.diagnostics if d.code == "not-inferred"]
-        if not gaps and not any(value.type == "unknown" for value in self.values.values()):
-            return
-        causes = gaps or [d for d in self.diagnostics if d.severity == "error"]
-        lines = (f"{d.node}: {d.message}" if d.node else d.message for d in causes)
-        raise InferlintError("\n  ".join(["not every output was inferred:", *lines]))
+        if gaps or unknowns(self._analysis):
+            causes = gaps or [d for d in self.diagnostics if d.severity == "error"]
+            lines = (f"{d.node}: {d.message}" if d.node else d.message for d in causes)
+            raise InferlintError("\n  ".join(["not every output was inferred:", *lines]))
+
+    def assert_clean(self, fail_on: Severity = "warning") -> None:
+        """Raise `InferlintError` with any diagnostics of this severity or worse."""
+        if fail_on not in SEVERITIES:
+            raise InferlintError(f"fail_on is {one_of(map(repr, SEVERITIES))}, not {fail_on!r}")
+        if failing := [d for d in self.diagnostics if d.severity in at_least(fail_on)]:
+            raise InferlintError("\n\n".join(map(str, failing)))
 
     def to_dict(self) -> dict[str, Any]:
         """What `inferlint shapes --format json` prints."""
         return {
             "format": FORMAT,
             "inputs": {name: info.to_dict() for name, info in self.inputs.items()},
+            "outputs": {name: info.to_dict() for name, info in self.outputs.items()},
             "values": {name: info.to_dict() for name, info in self.values.items()},
             "constraints": [constraint._asdict() for constraint in self.constraints],
             "diagnostics": [diagnostic.to_dict() for diagnostic in self.diagnostics],
         }
+
+
+_UNTOLD = symbol("unknown", Kind.UNKNOWN)
+_common = Join(lambda _a, _b: None, lambda a, b: a if a == b else _UNTOLD)
+
+
+def _element(element: Element) -> Any:
+    if not isinstance(element, Term | Ratio):
+        return element
+    terms = element if isinstance(element, Ratio) else [element]
+    is_told = all(s.kind < Kind.ELEMENT for term in terms for s in symbols_of(term))
+    return str(element) if is_told else None
 
 
 def _info(value: Value) -> ValueInfo:

@@ -1,5 +1,6 @@
 """Everything that an inference rule is written with. The built-in rules use nothing else."""
 
+from inferlint.codes import register_code
 from inferlint.dims import (
     SIZE_LIMIT,
     Condition,
@@ -85,6 +86,7 @@ __all__ = [
     "minimum",
     "negate",
     "product",
+    "register_code",
     "rule",
     "scalar",
     "select",

@@ -26,7 +26,7 @@ def right(c, x):
 @pytest.fixture
 def twice(monkeypatch):
     """Registers a rule for this test alone, and gives its operator's entry."""
-    monkeypatch.setitem(registry._rules, ("com.example", "Twice"), {})
+    monkeypatch.setattr(registry, "RULES", registry.Registry())
 
     def register(function, runtime=doubled, **options):
         rule("Twice", domain="com.example")(function)

@@ -1,22 +1,17 @@
-"""Passes over a finished analysis, one a file. Each yields findings."""
+"""From a finished analysis and its passes to findings, one check a file."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.checks import broadcasts, constraints, contract, declarations, inferred, portability
-from inferlint.engine.analysis import Analysis
-from inferlint.engine.state import Finding
+from inferlint.checks import broadcasts, constraints, declarations, inferred, portability
+from inferlint.ir.analysis import Analysis, derived
+from inferlint.ir.findings import Finding
+
+_CHECKS = (inferred, declarations, broadcasts, portability, constraints)
 
 
-def run_checks(analysis: Analysis, clauses: Sequence[contract.Clause]) -> list[Finding]:
+@derived
+def findings(analysis: Analysis) -> Sequence[Finding]:
     """Everything that the reader, the walk and the checks found."""
-    return [
-        *(Finding(*remark) for remark in analysis.model.remarks),
-        *analysis.scope.findings,
-        *inferred.check(analysis),
-        *declarations.check(analysis),
-        *broadcasts.check(analysis),
-        *portability.check(analysis),
-        *constraints.check(analysis, clauses),
-    ]
+    return (*analysis.findings, *(found for each in _CHECKS for found in each.check(analysis)))

@@ -4,30 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from inferlint.checks.contract import Clause, frozen_size, implies
 from inferlint.dims import Condition, Facts, Predicate, Symbol, equal, negate
 from inferlint.dims.facts import fixes_a_product
 from inferlint.dims.search import example, given_all, symbols_in
-from inferlint.engine.analysis import Analysis
-from inferlint.engine.state import Finding
+from inferlint.ir.analysis import Analysis
+from inferlint.ir.findings import Finding
+from inferlint.passes.contract import Clause, contract, frozen_size, implies
 
 _UNFREEZE = "compute this size from the input's shape and export again, or declare the axis fixed"
 
 
-def check(analysis: Analysis, clauses: Sequence[Clause]) -> Iterator[Finding]:
+def check(analysis: Analysis) -> Iterator[Finding]:
     """A note; but a warning where the clause freezes an axis, and an error against assumptions."""
-    assumed = analysis.assumed.mentioned()
+    clauses, assumed = contract(analysis), analysis.shipped.mentioned()
     witnesses = _Witnesses(analysis, clauses)
     for clause, *alike in _grouped(clauses, assumed):
-        condition, (_, site, need, sizes) = clause
+        condition, requirement = clause
         symbols = symbols_in(condition)
-        why = (f"{site.node.operator.type} needs {need}",)
+        why = (f"{requirement.step.node.operator.type} needs {requirement.wording}",)
         axes = "1 more axis" if len(alike) == 1 else f"{len(alike)} more axes"
         more = f", and the same of {axes}" if alike else ""
         note = Finding(
-            "input-constraint", f"the model needs {condition}{more}", site, sizes, notes=why
+            "input-constraint",
+            f"the model needs {condition}{more}",
+            requirement.step,
+            cause=condition,
+            sizes=requirement.sizes,
+            condition=condition,
+            requirement=requirement,
+            notes=why,
         )
-        size = frozen_size(symbols[0], analysis.scope.facts) if len(symbols) == 1 else None
+        size = frozen_size(symbols[0], analysis.facts) if len(symbols) == 1 else None
         if assumed.issuperset(symbols) and (witness := witnesses.breaking(condition, least=1)):
             message = f"{note.message}, which the assumed sizes do not ensure"
             yield note._replace(code="assumption-violated", message=message, witness=witness)
@@ -71,8 +78,8 @@ def _only_rules_out_empty(condition: Predicate) -> bool:
 
 class _Witnesses:
     def __init__(self, analysis: Analysis, clauses: Sequence[Clause]) -> None:
-        self._assumed = analysis.assumed
-        self._premises = _by_last_symbol(list(analysis.scope.assumptions))
+        self._shipped = analysis.shipped
+        self._premises = _by_last_symbol(analysis.premises)
         self._clauses = _by_last_symbol([clause.condition for clause in clauses])
 
     def breaking(self, condition: Predicate, least: int = 0) -> dict[str, int] | None:
@@ -84,7 +91,7 @@ class _Witnesses:
         )
         others.remove(condition)
         for extra in (premises + others, premises, []):
-            facts = given_all(self._assumed, extra)
+            facts = given_all(self._shipped, extra)
             if sizes := facts and example(facts, negate(condition), least):
                 return sizes
         return None

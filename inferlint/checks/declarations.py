@@ -2,55 +2,73 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from inferlint.dims import Condition, Kind, Predicate, all_of, equal, negate
-from inferlint.dims.search import example
-from inferlint.engine.analysis import Analysis
-from inferlint.engine.state import Finding, Frame, Site
+from inferlint.dims import Condition, Facts, Kind, Predicate, all_of, equal, negate
+from inferlint.dims.search import example, given_all
+from inferlint.ir.analysis import Analysis
+from inferlint.ir.findings import Finding, Fix, Redeclare
 from inferlint.ir.graph import Declared
+from inferlint.ir.steps import Body
 from inferlint.ir.values import UNKNOWN, OptionalOf, SequenceOf, Tensor, Value
+from inferlint.text.spelling import spelled
 
 _HELP = "correct or remove the declaration; `inferlint annotate --fix` does that"
 
 
+class _Verdict(NamedTuple):
+    code: str
+    false_at: Mapping[str, int] | None = None
+    """Sizes at which the model may well run, and the declaration is false."""
+
+
 def check(analysis: Analysis) -> Iterator[Finding]:
-    for frame in analysis.scope.frames:
-        yield from _first_of_each_chain(analysis, frame, dict(false_claims(analysis, frame)))
+    for body in analysis.bodies:
+        if false := dict(false_claims(analysis, body)):
+            yield from _first_of_each_chain(analysis, body, false)
 
 
-def false_claims(analysis: Analysis, frame: Frame) -> Iterator[tuple[str, Finding]]:
-    verdicts: dict[tuple[Declared, Value], Finding | None] = {}
-    for name, declared in frame.graph.declarations:
-        value = frame.value(name) if name else UNKNOWN
+def false_claims(analysis: Analysis, body: Body) -> Iterator[tuple[str, Finding]]:
+    verdicts: dict[tuple[Declared, Value], _Verdict | None] = {}
+    for name, declared in analysis.model.claims(body.graph):
+        value = body.type_of(name)
         if (declared, value) not in verdicts:
-            verdicts[declared, value] = _judge(analysis, frame, declared, value)
+            verdicts[declared, value] = _judge(analysis, body, declared, value)
         if verdict := verdicts[declared, value]:
-            node = frame.producer(name)
-            message = f"{name!r} is declared as {declared}, but it is {value}"
-            yield (
-                name,
-                verdict._replace(message=message, site=Site(frame, node) if node else frame.site),
+            variable, sizes = body.variable(name), verdict.false_at
+            step = variable.producer if variable.body is body else None
+            finding = Finding(
+                verdict.code,
+                f"{name!r} is declared as {declared}, but it is {value}",
+                step or body.caller,
+                cause=(declared, str(value), None if step else name),
+                notes=(f"for example, the two differ at {spelled(sizes)}",) if sizes else (),
+                help=_HELP,
+                fix=Fix([Redeclare(variable)], is_safe=True),
             )
+            yield name, finding
 
 
-def _judge(analysis: Analysis, frame: Frame, declared: Declared, value: Value) -> Finding | None:
+def _judge(analysis: Analysis, body: Body, declared: Declared, value: Value) -> _Verdict | None:
     if not _same_type(declared, value):
-        return Finding("declaration-mismatch", "", help=_HELP)
-    facts = frame.scope.facts
-    sizes, names = map(facts.simplify, _same_shape(analysis, declared, value))
+        return _Verdict("declaration-mismatch")
+    sizes, names = map(body.facts.simplify, _same_shape(analysis, declared, value))
     if sizes is False:
         # A subgraph may be declared for other sizes than reach it here, and runtimes allow that.
-        return Finding(
-            "stale-declaration" if frame.site else "declaration-mismatch", "", help=_HELP
-        )
+        return _Verdict("stale-declaration" if body.caller else "declaration-mismatch")
     holds = sizes & names
     if holds is False:
-        return Finding("stale-declaration", "", help=_HELP)
-    decidable = isinstance(holds, Predicate) and all(s.kind == Kind.INPUT for s in holds.symbols)
-    if decidable and (witness := example(facts, negate(holds), least=2)):
-        return Finding("stale-declaration", "", help=_HELP, witness=witness)
-    return None
+        return _Verdict("stale-declaration")
+    if not isinstance(holds, Predicate) or any(s.kind != Kind.INPUT for s in holds.symbols):
+        return None
+    false_at = example(_shipped(analysis, body.facts), negate(holds), least=2)
+    return _Verdict("stale-declaration", false_at) if false_at else None
+
+
+def _shipped(analysis: Analysis, facts: Facts) -> Facts:
+    """The facts at the sizes that are shipped, unless the model runs at none of those."""
+    return given_all(facts, analysis.shipped.conditions()) or facts
 
 
 def _same_type(declared: Declared, value: Value) -> bool:
@@ -86,24 +104,28 @@ def _same_shape(
 
 
 def _first_of_each_chain(
-    analysis: Analysis, frame: Frame, false: dict[str, Finding]
+    analysis: Analysis, body: Body, false: dict[str, Finding]
 ) -> Iterator[Finding]:
     """One change makes every declaration after it false, and often makes a later node fail."""
     roots = {name: name for name in false}
     followers = dict.fromkeys(false, -1)
-    failed = {f.site.node for f in analysis.scope.findings if f.is_error and f.site}
-    for node in frame.nodes if false else ():
+    failed = {fault.step.node for fault in analysis.faults if fault.step}
+    declared = dict(body.graph.declarations)
+    for node in body.nodes:
         if root := next((roots[name] for name in node.reads if name in roots), None):
             if node in failed:
                 followers.pop(root, None)
             for name in node.outputs:
                 alike = name in false and false[name].code == false[root].code
-                if alike or name not in frame.declared:
+                if alike or name not in declared:
                     roots[name] = root
     for name in false:
         if roots[name] in followers:
             followers[roots[name]] += 1
     for name, count in followers.items():
-        note = f"{count} later {'declaration is' if count == 1 else 'declarations are'} wrong too"
         if roots[name] == name:
-            yield false[name]._replace(notes=(note,) if count else ())
+            later = (
+                f"{count} later {'declaration is' if count == 1 else 'declarations are'} wrong too"
+            )
+            notes = (later, *false[name].notes) if count else false[name].notes
+            yield false[name]._replace(notes=notes)

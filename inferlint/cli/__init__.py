@@ -4,9 +4,7 @@ import gc
 import io
 import sys
 
-FINDINGS, FAILED = 1, 2
-INTERRUPTED, PIPE_CLOSED = 130, 141
-"""What a shell reports for SIGINT and SIGPIPE."""
+from inferlint.cli.status import INTERRUPTED
 
 
 def main() -> None:

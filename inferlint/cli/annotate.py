@@ -4,11 +4,12 @@ from pathlib import Path
 
 import click
 
-from inferlint.annotate import files
-from inferlint.annotate.declare import declare
-from inferlint.cli import FINDINGS
 from inferlint.cli.options import PATH, Options, model_options
-from inferlint.render import counted, printable
+from inferlint.cli.status import FINDINGS
+from inferlint.fixes.declare import declare
+from inferlint.text.spelling import counted
+from inferlint.text.terminal import printable
+from inferlint.writer import files
 
 
 @click.command("annotate")
@@ -22,8 +23,8 @@ def command(model: Path, output: Path, fix: bool, options: Options) -> None:
         raise click.UsageError("a model cannot declare --assume; fix a size with --dim")
     (job,) = options.jobs(model)
     proto = files.load(model)
-    report = job._replace(settings=job.settings._replace(assume=())).run()
-    tally = declare(proto, report._analysis, fix=fix)
+    analysis = job._replace(settings=job.settings._replace(assume=())).analyze()
+    tally = declare(proto, analysis, fix=fix)
     lines = [f"Copied the weights to {copy}." for copy in files.save(proto, model, output)]
     fixed = f", and fixed {counted(tally['fixed'], 'declaration')}" if tally["fixed"] else ""
     lines.append(f"Wrote {output} with the types of {counted(tally['declared'], 'value')}{fixed}.")

@@ -15,7 +15,7 @@ import click
 from inferlint.cli.failures import failure
 from inferlint.cli.options import Options
 from inferlint.errors import InferlintError
-from inferlint.names import Names
+from inferlint.project.names import Names
 from inferlint.render import Outcome
 
 Checked: TypeAlias = tuple[Outcome, Names | None]
@@ -47,8 +47,8 @@ def _check(options: Options, path: Path) -> Checked:
     try:
         job = options.job(path)
         names = job.names
-        report = job.run(job.settings.target)
-        return Outcome(path, job.settings.judge(report.diagnostics)), names
+        diagnostics = job.check(job.settings.target).diagnostics
+        return Outcome(path, job.settings.judge(diagnostics)), names
     except Exception as error:
         reason = failure(error)
         return Outcome(path, (), reason if str(path) in reason else f"{path}: {reason}"), names

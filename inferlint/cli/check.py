@@ -8,15 +8,15 @@ from pathlib import Path
 
 import click
 
-from inferlint.cli import FAILED, FINDINGS
 from inferlint.cli.batch import check_all
 from inferlint.cli.failures import complain
 from inferlint.cli.files import models_in
-from inferlint.cli.options import PATH, Options, assertion_option, checked, model_options
-from inferlint.config import SEVERITIES, checked_code
-from inferlint.diagnostics import Severity
+from inferlint.cli.options import PATH, Options, assertion_option, model_options
+from inferlint.cli.status import FAILED, FINDINGS
+from inferlint.codes import SEVERITIES, Severity, at_least
 from inferlint.errors import InferlintError
-from inferlint.names import refuse_unused
+from inferlint.project.names import refuse_unused
+from inferlint.project.settings import checked_code
 
 _FORMATS = {
     "text": ("text", "full"),
@@ -28,8 +28,11 @@ _FORMATS = {
 """The module of `inferlint.render` that writes each, and its function."""
 
 
-def _codes(lists: Sequence[str]) -> tuple[str, ...]:
-    return tuple(checked_code(code.strip()) for codes in lists for code in codes.split(","))
+def _codes(flag: str, lists: Sequence[str]) -> tuple[str, ...]:
+    try:
+        return tuple(checked_code(code.strip()) for codes in lists for code in codes.split(","))
+    except InferlintError as error:
+        raise click.BadParameter(str(error), param_hint=repr(flag)) from error
 
 
 def _refuse_bad_targets(options: Options) -> None:
@@ -51,14 +54,12 @@ def _refuse_bad_targets(options: Options) -> None:
     "--select",
     multiple=True,
     metavar="CODES",
-    callback=checked(_codes),
     help="Report only these codes, separated by commas.",
 )
 @click.option(
     "--ignore",
     multiple=True,
     metavar="CODES",
-    callback=checked(_codes),
     help="Do not report these codes.",
 )
 @click.option(
@@ -92,10 +93,10 @@ def command(
     only_nets: bool,
 ) -> None:
     """Report the faults in models, or in folders of them."""
+    select, ignore = _codes("--select", select), _codes("--ignore", ignore)
     options = options.flagged(
         target=target, severity=severity, select=frozenset(select) or None, ignore=ignore
     )
-    options.load_rules()
     _refuse_bad_targets(options)
     models = models_in(paths, options.config, only_nets=only_nets)
     if not models and not only_nets:
@@ -112,7 +113,7 @@ def command(
     module, function = _FORMATS[form]
     if output := getattr(importlib.import_module(f"inferlint.render.{module}"), function)(outcomes):
         click.echo(output)
-    failing = SEVERITIES[: SEVERITIES.index(fail_on or options.config.fail_on) + 1]
+    failing = at_least(fail_on or options.config.fail_on)
     if failures:
         raise SystemExit(FAILED)
     if any(found.severity in failing for outcome in outcomes for found in outcome.diagnostics):

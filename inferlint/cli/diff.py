@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from inferlint.cli import FINDINGS
 from inferlint.cli.options import PATH, Options, model_options
-from inferlint.diff.compare import compare
+from inferlint.cli.status import FINDINGS
+from inferlint.compare.nets import compare
 from inferlint.render import as_json, differences
 
 
@@ -23,7 +23,7 @@ def command(a: Path, b: Path, interface: bool, form: str, options: Options) -> N
 
     Their names and the order of their nodes do not count.
     """
-    found = compare(*options.analyze_all(a, b), interface=interface)
+    found = compare(*(job.check() for job in options.jobs(a, b)), interface=interface)
     click.echo(as_json(found.to_dict()) if form == "json" else differences.text(found))
     if not found.same:
         raise SystemExit(FINDINGS)

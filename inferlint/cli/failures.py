@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from inferlint.errors import InferlintError
-from inferlint.render import printable
+from inferlint.text.terminal import printable
 
 
 def failure(error: Exception) -> str:

@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from inferlint.config import Config
 from inferlint.errors import InferlintError
+from inferlint.project.config import Config
 from inferlint.readers import SHARED_SUFFIXES, holds_net
 
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import click
 
-from inferlint import __version__
-from inferlint.cli import FAILED, INTERRUPTED, PIPE_CLOSED
 from inferlint.cli.failures import complain, failure
-from inferlint.render import printable
-from inferlint.spelling import did_you_mean
+from inferlint.cli.status import FAILED, INTERRUPTED, PIPE_CLOSED
+from inferlint.text.spelling import did_you_mean
+from inferlint.text.terminal import printable
+from inferlint.version import __version__
 
 COMMANDS = ("check", "shapes", "why", "annotate", "diff", "ops", "explain")
 

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import click
 
-from inferlint.cli import FINDINGS
 from inferlint.cli.options import PATH, Options, model_options
-from inferlint.engine.registry import all_rules, find_rule
+from inferlint.cli.status import FINDINGS
+from inferlint.engine.registry import find_rule, known_operators
 from inferlint.ir.graph import Graph, Model
-from inferlint.render import aligned, counted
-from inferlint.tomlfile import choice
+from inferlint.readers.toml import choice
+from inferlint.text.spelling import counted
+from inferlint.text.terminal import aligned
 
 _DIALECTS = {"onnx": "ai.onnx", "onnx_ml": "ai.onnx.ml", "microsoft": "com.microsoft"}
 """Short names for domains."""
@@ -33,15 +34,14 @@ _DIALECTS = {"onnx": "ai.onnx", "onnx_ml": "ai.onnx.ml", "microsoft": "com.micro
 @model_options
 def command(dialect: str | None, missing: Path | None, options: Options) -> None:
     """List the operators that have rules, or that lack one."""
-    options.load_rules()
     if missing:
         lacking = _without_rules(options.jobs(missing)[0].model)
         notes = {operator: counted(count, "node") for operator, count in lacking.items()}
     else:
-        notes = dict.fromkeys(all_rules(), "")
+        notes = dict.fromkeys(known_operators(), "")
     rows = sorted((domain or "ai.onnx", name, note) for (domain, name), note in notes.items())
     if dialect:
-        known = {*_DIALECTS, *(d or "ai.onnx" for d, _ in [*all_rules(), *notes])}
+        known = {*_DIALECTS, *(d or "ai.onnx" for d, _ in [*known_operators(), *notes])}
         domain = _DIALECTS.get(choice("dialect", dialect, known), dialect)
         rows = [row for row in rows if row[0] == domain]
     if rows:
@@ -59,9 +59,9 @@ def _without_rules(model: Model) -> Counter[tuple[str, str]]:
         for node in graph.nodes:
             operator = node.operator
             graphs += operator.graphs
-            key = operator.domain, operator.type, operator.overload
+            key = operator.key
             if key in uncalled:
                 graphs.append(uncalled.pop(key).body)
-            elif key not in model.functions and not find_rule(*key[:2], operator.version or 1):
+            elif key not in model.functions and not find_rule(operator):
                 lacking[key[:2]] += 1
     return lacking

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
 
-from inferlint import config
-from inferlint.api import analyze_model
-from inferlint.config import Config, Settings
 from inferlint.engine.plugins import load_file
 from inferlint.errors import InferlintError
+from inferlint.ir.analysis import Analysis
 from inferlint.ir.graph import Model
-from inferlint.names import Names, refuse_unused
+from inferlint.project import config
+from inferlint.project.config import Config
+from inferlint.project.names import Names, refuse_unused
+from inferlint.project.settings import Settings, checked_assumption, checked_size, checked_spec
 from inferlint.readers import read
-from inferlint.report import Report
+from inferlint.request import Request, Result
 
 PATH = click.Path(path_type=Path, readable=False)
 """A path as it was typed. Whoever opens it says what is wrong with it."""
@@ -31,10 +33,22 @@ class Job(NamedTuple):
     names: Names
     settings: Settings
 
-    def run(self, target: str | Path | None = None) -> Report:
-        used = self.settings
+    @property
+    def request(self) -> Request:
+        return self.settings.request(self.model)
+
+    def analyze(self) -> Analysis:
+        with self._naming_the_file():
+            return self.request.analyze()
+
+    def check(self, target: str | Path | None = None) -> Result:
+        with self._naming_the_file():
+            return self.settings.request(self.model, target).check()
+
+    @contextmanager
+    def _naming_the_file(self) -> Iterator[None]:
         try:
-            return analyze_model(self.model, used.inputs, used.dims, target, used.assume)
+            yield
         except InferlintError as error:
             raise InferlintError(f"{self.path}: {error}") from error
 
@@ -46,9 +60,6 @@ class Options(NamedTuple):
     config: Config
     rules: tuple[Path, ...]
 
-    def analyze_all(self, *paths: Path) -> list[Report]:
-        return [job.run() for job in self.jobs(*paths)]
-
     def jobs(self, *paths: Path) -> list[Job]:
         """Read models. A flag applies to those that have its name, and one of them must."""
         jobs = [self.job(path) for path in paths]
@@ -57,7 +68,7 @@ class Options(NamedTuple):
 
     def job(self, path: Path) -> Job:
         """Read one of many models. The overrides that are meant for it must fit it."""
-        self.load_rules()
+        self.load_rules()  # A worker process may start without them.
         own = self.config.overrides_for(path)
         configured = self.config.settings.under(own)
         settings = configured.under(self.flags)
@@ -104,7 +115,7 @@ def _assignments(example: str, read: Callable[[str], Any]) -> Callable[..., Any]
 
 
 def _size(text: str) -> int:
-    return config.checked_size(int(text) if text.isdecimal() and len(text) < 20 else text)
+    return checked_size(int(text) if text.isdecimal() and len(text) < 20 else text)
 
 
 def _severities(asserted: bool | None) -> dict[str, str]:
@@ -130,7 +141,7 @@ def model_options(function: Callable[..., Any]) -> Callable[..., Any]:
         "inputs",
         multiple=True,
         metavar="NAME=TYPE",
-        callback=_assignments("x=float32[batch,3,224,224]", config.checked_spec),
+        callback=_assignments("x=float32[batch,3,224,224]", checked_spec),
         help="The type of an input, as in 'x=float32[batch,3,224,224]'.",
     )
     @click.option(
@@ -145,7 +156,7 @@ def model_options(function: Callable[..., Any]) -> Callable[..., Any]:
         "--assume",
         multiple=True,
         metavar="CONDITION",
-        callback=checked(lambda texts: tuple(map(config.checked_assumption, texts))),
+        callback=checked(lambda texts: tuple(map(checked_assumption, texts))),
         help="The sizes that you ship, as in 'seq <= 512'.",
     )
     @click.option("--init-net", type=PATH, metavar="FILE", help="The init net of a Caffe2 model.")
@@ -168,6 +179,9 @@ def model_options(function: Callable[..., Any]) -> Callable[..., Any]:
     def command(file: Path | None, no_config: bool, rules: tuple[Path, ...], **others: Any) -> Any:
         flags = Settings(*(others.pop(name) for name in ("inputs", "dims", "assume", "init_net")))
         found = Config() if no_config else config.load(file) if file else config.find(Path.cwd())
-        return function(options=Options(flags, found, rules), **others)
+        options = Options(flags, found, rules)
+        options.load_rules()
+        found.refuse_unknown_codes()
+        return function(options=options, **others)
 
     return command

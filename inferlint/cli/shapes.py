@@ -6,10 +6,11 @@ from pathlib import Path
 
 import click
 
-from inferlint.cli import FINDINGS
 from inferlint.cli.options import PATH, Options, assertion_option, model_options
-from inferlint.diagnostics import Severity
+from inferlint.cli.status import FINDINGS
+from inferlint.codes import Severity
 from inferlint.render import as_json, table, text
+from inferlint.report import Report
 
 
 @click.command("shapes")
@@ -25,14 +26,14 @@ def command(model: Path, options: Options, severity: dict[str, Severity], form: 
     The sizes at which the model runs follow them.
     """
     [job] = options.flagged(severity=severity).jobs(model)
-    report = job.run()
-    report.diagnostics = job.settings.judge(report.diagnostics)
+    analysis, diagnostics = job.check()
+    report = Report(job.request, analysis, job.settings.judge(diagnostics))
     if form == "json":
         click.echo(as_json(report.to_dict(), indent=None))
     else:
         click.echo(table.shapes(report))
         for found in report.diagnostics:
             if found.severity != "note":
-                click.echo(f"\n{text.block(model, found)}", err=True)
+                click.echo(f"\n{text.block(found)}", err=True)
     if any(found.severity == "error" for found in report.diagnostics):
         raise SystemExit(FINDINGS)

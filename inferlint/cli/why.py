@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from inferlint.cli.options import PATH, Options, model_options
-from inferlint.explain.why import why
+from inferlint.describe.why import why
 from inferlint.render import chains
 
 _FORMATS = {"text": chains.text, "mermaid": chains.mermaid, "dot": chains.dot}
@@ -25,5 +25,5 @@ _FORMATS = {"text": chains.text, "mermaid": chains.mermaid, "dot": chains.dot}
 @model_options
 def command(model: Path, value: str, axis: int | None, form: str, options: Options) -> None:
     """Show the nodes that gave a value its shape, or that lost it."""
-    [report] = options.analyze_all(model)
-    click.echo(_FORMATS[form](why(report._analysis, report.diagnostics, value, axis)))
+    [job] = options.jobs(model)
+    click.echo(_FORMATS[form](why(job.analyze(), value, axis)))

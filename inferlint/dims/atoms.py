@@ -7,10 +7,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations, permutations
 from math import gcd
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from inferlint.dims.memo import memoized
 from inferlint.dims.polynomial import (
     Atom,
     Dim,
@@ -23,19 +23,14 @@ from inferlint.dims.polynomial import (
     content_of,
     divide,
     key_of,
-    memoized,
     polynomial,
     signed_parts,
     split,
     terms_of,
 )
 
-if TYPE_CHECKING:
-    from inferlint.dims.conditions import Condition
-
 PROOF_DEPTH = 10
 PROOF_SIZE = 80
-MAX_COMPARED_OPTIONS = 6
 
 
 class FloorDiv(Atom):
@@ -77,10 +72,6 @@ class Min(Choice):
     def rebuild(self, *args: Dim) -> Dim:
         return minimum(*args)
 
-    def cases(self) -> Iterable[tuple[Condition, Dim]]:
-        a, b = self.args
-        return (a <= b, a), (b <= a, b)
-
 
 class Broadcast(Choice):
     """The size that is not 1, among sizes that are each 1 or equal."""
@@ -89,22 +80,6 @@ class Broadcast(Choice):
 
     def rebuild(self, *args: Dim) -> Dim:
         return broadcast(*args)
-
-    def cases(self) -> Iterator[tuple[Condition, Dim]]:
-        from inferlint.dims.conditions import equal, unequal
-
-        def others(left_out: Dim) -> Dim:
-            return broadcast(*(arg for arg in self.args if arg is not left_out))
-
-        if len(self.args) > MAX_COMPARED_OPTIONS:
-            return
-        for size in self.args:
-            yield unequal(size, 1), size
-            yield equal(size, 1), others(size)
-        for a, b in combinations(sorted(self.args, key=lambda arg: arg.size), 2):
-            yield equal(a, b), others(b)
-        for a, b in permutations(self.args, 2):
-            yield equal(a, b) | equal(b, 1), others(b)
 
 
 def floor_div(a: Dim, b: Dim) -> Dim:
@@ -163,7 +138,9 @@ def _folded(atom: Atom) -> Dim:
 @memoized
 def merge_halves(dim: Expr) -> Dim:
     """Use `a // m == a // (2 * m) + (a + m) // (2 * m)` wherever that gives fewer terms."""
-    for atom in dim.args if len(dim.terms) > 1 and dim.size <= PROOF_SIZE else ():
+    if len(dim.terms) == 1 or dim.size > PROOF_SIZE:
+        return dim
+    for atom in dim.args:
         if isinstance(atom, FloorDiv) and isinstance(atom.args[1], int) and atom.args[1] % 2 == 0:
             a, half = atom.args[0], atom.args[1] // 2
             factor, rest = split(dim, atom)

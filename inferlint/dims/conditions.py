@@ -2,43 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NoReturn, TypeAlias
+from collections.abc import Iterable, Iterator
+from itertools import combinations, permutations
 
-from inferlint.dims.atoms import Choice, FloorDiv, Min, nonnegative, summands
+from inferlint.dims.atoms import Broadcast, Choice, FloorDiv, Min, broadcast, nonnegative, summands
+from inferlint.dims.memo import memoized
 from inferlint.dims.polynomial import (
+    Atom,
+    Condition,
     Dim,
     Expr,
-    Term,
-    UndecidedError,
+    Predicate,
     by_key,
     constant_of,
     content_of,
     divide,
-    memoized,
     polynomial,
 )
 
-
-class Predicate(Term):
-    """A condition that depends on symbols. Combine them with `&`, `|` and `negate`."""
-
-    __slots__ = ()
-
-    def __bool__(self) -> NoReturn:
-        raise UndecidedError(f"it depends on whether {self}")
-
-    def __and__(self, other: Condition) -> Condition:
-        return all_of((self, other))
-
-    def __or__(self, other: Condition) -> Condition:
-        return any_of((self, other))
-
-    __rand__ = __and__
-    __ror__ = __or__
-
-
-Condition: TypeAlias = bool | Predicate
+MAX_COMPARED_OPTIONS = 6
 
 
 class AtLeastZero(Predicate):
@@ -126,7 +108,9 @@ def _at_least_zero(dim: Expr) -> Condition:
 
 def _factored(dim: Dim) -> tuple[Dim, Expr] | None:
     """A product as an atom that is not negative, and the rest."""
-    for atom in dim.terms[-1][0] if isinstance(dim, Expr) and len(dim.terms[0][0]) > 1 else ():
+    if isinstance(dim, int) or len(dim.terms[0][0]) < 2:
+        return None
+    for atom in dim.terms[-1][0]:
         quotient, rest = divide(dim, atom.dim)
         if atom.lo >= 0 and not rest and isinstance(quotient, Expr):
             return atom.dim, quotient
@@ -206,3 +190,25 @@ def _connect(kind: type[Predicate], each: Iterable[Condition], *, decisive: bool
     if any(negate(part) in parts for part in parts if not isinstance(part, AllOf | AnyOf)):
         return decisive
     return kind.of(*sorted(parts, key=by_key))
+
+
+def cases(atom: Atom) -> Iterator[tuple[Condition, Dim]]:
+    """Conditions under which an atom is something simpler, each with what it is then."""
+    if isinstance(atom, Min):
+        a, b = atom.args
+        yield from ((a <= b, a), (b <= a, b))
+    elif isinstance(atom, Broadcast) and len(atom.args) <= MAX_COMPARED_OPTIONS:
+        yield from _broadcast_cases(atom.args)
+
+
+def _broadcast_cases(sizes: tuple[Expr, ...]) -> Iterator[tuple[Condition, Dim]]:
+    def others(left_out: Dim) -> Dim:
+        return broadcast(*(size for size in sizes if size is not left_out))
+
+    for size in sizes:
+        yield unequal(size, 1), size
+        yield equal(size, 1), others(size)
+    for a, b in combinations(sorted(sizes, key=lambda size: size.size), 2):
+        yield equal(a, b), others(b)
+    for a, b in permutations(sizes, 2):
+        yield equal(a, b) | equal(b, 1), others(b)

@@ -1,7 +1,7 @@
 """The exact set of values at which conditions on a single symbol hold.
 
 Floor division by constants makes a condition periodic, and comparisons cut the number line into
-stretches. So a solution is a few ranges, each with a pattern of remainders.
+pieces. So a solution is a few stretches, each with a pattern of remainders.
 """
 
 from __future__ import annotations
@@ -12,15 +12,17 @@ from math import gcd, isqrt, lcm
 from typing import Any, NamedTuple, TypeAlias
 
 from inferlint.dims.atoms import FloorDiv, Min, summands
-from inferlint.dims.conditions import Condition, Predicate, all_of, any_of, equal, unequal
+from inferlint.dims.conditions import all_of, any_of, equal, unequal
+from inferlint.dims.memo import memoized
 from inferlint.dims.polynomial import (
     SIZE_LIMIT,
+    Condition,
     Dim,
     Expr,
+    Predicate,
     Symbol,
     Term,
     UndecidedError,
-    memoized,
     substitute,
 )
 
@@ -30,7 +32,7 @@ MAX_QUOTIENT_SPLITS = 24
 """For a quotient of two growing sizes, which has no period: more splits seldom settle it."""
 
 
-class Span(NamedTuple):
+class Stretch(NamedTuple):
     """The numbers from `lo` to `hi` with one of these remainders. Both ends belong to it."""
 
     lo: int
@@ -41,20 +43,22 @@ class Span(NamedTuple):
     def fits(self, number: int) -> bool:
         return number % self.period in self.remainders
 
-    def clipped(self, lo: int, hi: int) -> Span | None:
+    def clipped(self, lo: int, hi: int) -> Stretch | None:
         first = next(filter(self.fits, range(lo, hi + 1)[: self.period]), None)
         if first is None:
             return None
         last = next(filter(self.fits, range(hi, lo - 1, -1)))
-        span = self._replace(lo=first, hi=last)
+        stretch = self._replace(lo=first, hi=last)
         if all(map(self.fits, range(first, last + 1)[: self.period])):
-            return Span(first, last)
+            return Stretch(first, last)
         period = next(
             step
             for step in range(1, self.period + 1)
             if self.period % step == 0 and all(self.fits(r + step) for r in self.remainders)
         )
-        return span._replace(period=period, remainders=frozenset(r % period for r in span[3]))
+        return stretch._replace(
+            period=period, remainders=frozenset(r % period for r in stretch.remainders)
+        )
 
     def conditions(self, size: Dim) -> list[Condition]:
         """Its least value, its greatest and its pattern, as conditions on `size`."""
@@ -79,19 +83,19 @@ class Span(NamedTuple):
         return any_of(equal(size % period, remainder) for remainder in remainders)
 
 
-Domain: TypeAlias = tuple[Span, ...]
+Domain: TypeAlias = tuple[Stretch, ...]
 
 
 def membership(domain: Domain, size: Dim) -> Condition:
     """The condition that `size` is in the domain."""
-    return any_of(all_of(span.conditions(size)) for span in domain)
+    return any_of(all_of(stretch.conditions(size)) for stretch in domain)
 
 
 def common_step(domain: Domain) -> int:
     """The greatest period that divides every member."""
-    if all(span.period == 1 for span in domain):
+    if all(stretch.period == 1 for stretch in domain):
         return 1
-    return gcd(*(n for s in domain for n in ((s.lo,) if s.lo == s.hi else (s.period, *s[3]))))
+    return gcd(*(s.lo if s.lo == s.hi else gcd(s.period, *s.remainders) for s in domain))
 
 
 @memoized
@@ -100,38 +104,43 @@ def solve(condition: Predicate, symbol: Symbol, within: Domain) -> Domain | None
     endless = within[-1].hi - within[0].lo > MAX_SPLITS and _has_quotient(condition)
     budget = iter(range(MAX_QUOTIENT_SPLITS if endless else MAX_SPLITS))
     try:
-        spans = [found for span in within for found in _search(condition, symbol, span, budget)]
+        stretches = [
+            found for stretch in within for found in _search(condition, symbol, stretch, budget)
+        ]
     except UndecidedError:
         return None
-    merged: list[Span] = []
-    for span in spans:
-        while merged and (union := _union(merged[-1], span)):
+    merged: list[Stretch] = []
+    for stretch in stretches:
+        while merged and (union := _union(merged[-1], stretch)):
             merged.pop()
-            span = union
-        merged.append(span)
+            stretch = union
+        merged.append(stretch)
     return tuple(merged)
 
 
-def _search(condition: Any, symbol: Symbol, span: Span, budget: Iterator[int]) -> Iterator[Span]:
-    """Split the span until the condition is constant or periodic in each part."""
+def _search(
+    condition: Any, symbol: Symbol, stretch: Stretch, budget: Iterator[int]
+) -> Iterator[Stretch]:
+    """Split the stretch until the condition is constant or periodic in each part."""
     if (root := _root(condition)) is not None:
-        cuts = (span.lo, root - 1), (root, root), (root + 1, span.hi)
-        parts = (span.clipped(max(lo, span.lo), min(hi, span.hi)) for lo, hi in cuts)
+        cuts = (stretch.lo, root - 1), (root, root), (root + 1, stretch.hi)
+        parts = (stretch.clipped(max(lo, stretch.lo), min(hi, stretch.hi)) for lo, hi in cuts)
         yield from (p for p in parts if p and substitute(condition, {symbol.name: p.lo}))
         return
-    condition = substitute(condition, {symbol.name: symbol.narrowed(span.lo, span.hi)})
+    condition = substitute(condition, {symbol.name: symbol.narrowed(stretch.lo, stretch.hi)})
     if isinstance(condition, bool):
-        yield from [span] * condition
-    elif (growth := trend(condition)) and (period := lcm(growth[1], span.period)) <= MAX_PERIOD:
-        tried = filter(span.fits, range(span.lo, span.hi + 1)[:period])
+        if condition:
+            yield stretch
+    elif (growth := trend(condition)) and (period := lcm(growth[1], stretch.period)) <= MAX_PERIOD:
+        tried = filter(stretch.fits, range(stretch.lo, stretch.hi + 1)[:period])
         good = frozenset(n % period for n in tried if substitute(condition, {symbol.name: n}))
-        yield from filter(None, [Span(0, 0, period, good).clipped(span.lo, span.hi)])
+        yield from filter(None, [Stretch(0, 0, period, good).clipped(stretch.lo, stretch.hi)])
     elif growth or next(budget, None) is None:
         raise UndecidedError
     else:
-        middle = _middle(span.lo, span.hi)
+        middle = _middle(stretch.lo, stretch.hi)
         for half in filter(
-            None, (span.clipped(span.lo, middle), span.clipped(middle + 1, span.hi))
+            None, (stretch.clipped(stretch.lo, middle), stretch.clipped(middle + 1, stretch.hi))
         ):
             yield from _search(condition, symbol, half, budget)
 
@@ -145,7 +154,9 @@ def _has_quotient(term: object) -> bool:
 def _root(condition: Predicate) -> int | None:
     """The number that a condition compares its symbol with, if it does no more than that."""
     dim = condition.args[0]
-    for atom, sign, rest in summands(dim, Symbol) if isinstance(dim, Expr) else ():
+    if not isinstance(dim, Expr):
+        return None
+    for atom, sign, rest in summands(dim, Symbol):
         if isinstance(rest, int) and isinstance(atom, Symbol) and atom.step == 1:
             return -sign * rest
     return None
@@ -180,13 +191,13 @@ def trend(term: Any) -> tuple[Fraction, int] | None:
     return None
 
 
-def _union(a: Span, b: Span) -> Span | None:
-    """One span with just the members of two neighbours, if the pattern of either gives one."""
+def _union(a: Stretch, b: Stretch) -> Stretch | None:
+    """One stretch with just the members of two neighbours, if the pattern of either gives one."""
     for pattern in (b, a):
         if pattern.clipped(a.hi + 1, b.lo - 1) is None and all(
-            pattern.fits(n) == span.fits(n)
-            for span in (a, b)
-            for n in range(span.lo, span.hi + 1)[: lcm(span.period, pattern.period)]
+            pattern.fits(n) == stretch.fits(n)
+            for stretch in (a, b)
+            for n in range(stretch.lo, stretch.hi + 1)[: lcm(stretch.period, pattern.period)]
         ):
             return pattern._replace(lo=a.lo, hi=b.hi)
     return None

@@ -17,25 +17,26 @@ from inferlint.dims.conditions import (
     AllOf,
     AnyOf,
     AtLeastZero,
-    Condition,
     NonZero,
-    Predicate,
     Select,
     Zero,
+    cases,
     equal,
     negate,
     select,
 )
-from inferlint.dims.domain import Domain, Span, common_step, membership, solve
+from inferlint.dims.domain import Domain, Stretch, common_step, membership, solve
+from inferlint.dims.memo import memoized
 from inferlint.dims.polynomial import (
     Atom,
+    Condition,
     Dim,
     Expr,
     Kind,
+    Predicate,
     Symbol,
     Term,
     divide,
-    memoized,
     signed_parts,
     size_of,
     split,
@@ -67,7 +68,7 @@ class Facts:
 
     def domain(self, symbol: Symbol) -> Domain:
         symbol = symbol.original
-        return self._domains.get(symbol) or (Span(symbol.lo, symbol.hi),)
+        return self._domains.get(symbol) or (Stretch(symbol.lo, symbol.hi),)
 
     def is_eliminated(self, symbol: Symbol) -> bool:
         """Whether a symbol is known in terms of others."""
@@ -77,6 +78,12 @@ class Facts:
         """The symbols of which anything is known."""
         others = {s.original for value in self._aliases.values() for s in symbols_of(value)}
         return {*self._domains, *self._aliases, *self._open, *others}
+
+    def conditions(self) -> list[Condition]:
+        """Conditions that together say just what these facts do."""
+        domains = [membership(domain, symbol.dim) for symbol, domain in self._domains.items()]
+        aliases = [equal(symbol.dim, value) for symbol, value in self._aliases.items()]
+        return [*domains, *aliases, *self.unsolved()]
 
     def unsolved(self, symbols: Collection[Symbol] | None = None) -> list[Predicate]:
         """The conditions that neither a domain nor an eliminated symbol expresses."""
@@ -168,7 +175,7 @@ class Facts:
         if isinstance(atom, Select) and (plainer := _plainer(atom)) is not None:
             return self.simplify(plainer)
         if any(self._says_more_of(symbol) for symbol in atom.symbols):
-            for condition, value in atom.cases():
+            for condition, value in cases(atom):
                 if self.decide(condition):
                     return value
         if isinstance(atom, Broadcast) and len(atom.symbols) == 1:

@@ -6,29 +6,44 @@ A polynomial without atoms is never built: it is a plain `int`.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum
-from functools import lru_cache
 from math import gcd, prod
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast
+from threading import Lock
+from typing import Any, NoReturn, Self, TypeAlias, cast
 from weakref import WeakValueDictionary
 
-if TYPE_CHECKING:
-    from inferlint.dims.conditions import Condition
+from inferlint.dims.memo import memoized
 
 SIZE_LIMIT = 10**9
 """Every symbolic size is taken to be below this."""
 
 MAX_PRODUCT_TERMS = 4096
 
-memoized = lru_cache(maxsize=1 << 14)
 _interned: WeakValueDictionary[object, Any] = WeakValueDictionary()
+_interning = Lock()
 by_key = attrgetter("key")
 
 
 class UndecidedError(Exception):
     """A question about symbolic sizes has no answer that holds for all of them."""
+
+
+class Algebra:
+    """What those operators on terms do that need the prover. The package fills them in.
+
+    The prover is itself written with terms. This keeps the imports between them pointing one way.
+    """
+
+    floor_div: Callable[[Dim, Dim], Dim]
+    at_least_zero: Callable[[Dim], Condition]
+    all_of: Callable[[Iterable[Condition]], Condition]
+    any_of: Callable[[Iterable[Condition]], Condition]
+    show: Callable[[Term], str]
+
+
+algebra = Algebra()
 
 
 class Term:
@@ -48,7 +63,8 @@ class Term:
         if term is None:
             term = cls()
             term._build(*parts)
-            term = _interned.setdefault((cls, parts), term)
+            with _interning:
+                term = _interned.setdefault((cls, parts), term)
         return cast(Self, term)
 
     def _build(self, *args: Any) -> None:
@@ -62,9 +78,28 @@ class Term:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        from inferlint.dims.printing import show
+        return algebra.show(self)
 
-        return show(self)
+
+class Predicate(Term):
+    """A condition that depends on symbols. Combine them with `&`, `|` and `negate`."""
+
+    __slots__ = ()
+
+    def __bool__(self) -> NoReturn:
+        raise UndecidedError(f"it depends on whether {self}")
+
+    def __and__(self, other: Condition) -> Condition:
+        return algebra.all_of((self, other))
+
+    def __or__(self, other: Condition) -> Condition:
+        return algebra.any_of((self, other))
+
+    __rand__ = __and__
+    __ror__ = __or__
+
+
+Condition: TypeAlias = bool | Predicate
 
 
 class Atom(Term):
@@ -78,10 +113,6 @@ class Atom(Term):
     @property
     def dim(self) -> Expr:
         return Expr.of((((self,), 1),))
-
-    def cases(self) -> Iterable[tuple[Condition, Dim]]:
-        """Conditions under which the atom is something simpler, each with what it is then."""
-        return ()
 
 
 class Kind(IntEnum):
@@ -147,7 +178,8 @@ class Expr(Term):
                 corners = lo * atom.lo, lo * atom.hi, hi * atom.lo, hi * atom.hi
                 lo, hi = min(corners), max(corners)
                 self.size += atom.size
-            self.size += not monomial
+            if not monomial:
+                self.size += 1
             self.lo += lo
             self.hi += hi
 
@@ -182,14 +214,10 @@ class Expr(Term):
         return -self + other
 
     def __floordiv__(self, other: Dim) -> Dim:
-        from inferlint.dims.atoms import floor_div
-
-        return floor_div(self, other)
+        return algebra.floor_div(self, other)
 
     def __rfloordiv__(self, other: Dim) -> Dim:
-        from inferlint.dims.atoms import floor_div
-
-        return floor_div(other, self)
+        return algebra.floor_div(other, self)
 
     def __mod__(self, other: Dim) -> Dim:
         return self - other * (self // other)
@@ -198,9 +226,7 @@ class Expr(Term):
         return other - self * (other // self)
 
     def __ge__(self, other: Dim) -> Condition:
-        from inferlint.dims.conditions import at_least_zero
-
-        return at_least_zero(self - other)
+        return algebra.at_least_zero(self - other)
 
     def __gt__(self, other: Dim) -> Condition:
         return self >= other + 1
@@ -243,7 +269,10 @@ def terms_of(dim: Dim) -> Terms:
 
 
 def constant_of(dim: Dim) -> int:
-    return next((c for monomial, c in terms_of(dim)[-1:] if not monomial), 0)
+    if isinstance(dim, int):
+        return dim
+    monomial, coefficient = dim.terms[-1]
+    return 0 if monomial else coefficient
 
 
 def content_of(dim: Dim) -> int:
@@ -265,8 +294,8 @@ def polynomial(terms: Iterable[tuple[Monomial, int]]) -> Dim:
     for monomial, coefficient in terms:
         sums[monomial] = sums.get(monomial, 0) + coefficient
     kept = [term for term in sums.items() if term[1]]
-    if len(kept) == bool(sums.get(())):
-        return sums.get((), 0)  # There is no term but the constant.
+    if not any(monomial for monomial, _ in kept):
+        return sums.get((), 0)
     if len(kept) > 1:
         kept.sort(key=lambda term: (-len(term[0]), *map(by_key, term[0])))
     return Expr.of(tuple(kept))

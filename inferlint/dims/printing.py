@@ -11,17 +11,18 @@ from math import gcd
 from typing import NamedTuple
 
 from inferlint.dims.atoms import Broadcast, Choice, FloorDiv, Min, maximum, summands
-from inferlint.dims.conditions import AllOf, AnyOf, AtLeastZero, Predicate, Select, Zero
+from inferlint.dims.conditions import AllOf, AnyOf, AtLeastZero, Select, Zero
+from inferlint.dims.memo import memoized
 from inferlint.dims.polynomial import (
     Atom,
     Dim,
     Expr,
     Monomial,
+    Predicate,
     Symbol,
     Term,
     constant_of,
     divide,
-    memoized,
     split,
     terms_of,
 )
@@ -53,6 +54,7 @@ _FUNCTIONS: dict[type[Atom], str] = {Broadcast: "broadcast", Min: "min", _Max: "
 def show(term: Term) -> str:
     if isinstance(term, Predicate):
         return _condition(term)
+    assert isinstance(term, Atom | Expr)
     return _text(_sum(term.dim if isinstance(term, Atom) else term))
 
 
@@ -82,12 +84,14 @@ def _sum(dim: Dim) -> _Sum:
     plain = tuple(_summand(monomial, c) for monomial, c in terms_of(dim))
     if isinstance(dim, int) or len(plain) > MAX_SEARCHED_TERMS:
         return plain
-    return min(*_rewritten(dim), plain, plain, key=lambda parts: len(_text(parts)))
+    return min([*_rewritten(dim), plain], key=lambda parts: len(_text(parts)))
 
 
 def _with_maxima(dim: Dim) -> Dim:
     """Put `a + b - max(a, b)` for `min(a, b)` wherever that makes terms cancel."""
-    for atom in dim.args if isinstance(dim, Expr) else ():
+    if isinstance(dim, int):
+        return dim
+    for atom in dim.args:
         if isinstance(atom, Min) and isinstance(dim, Expr):
             factor, rest = split(dim, atom)
             other = factor * (sum(atom.args) - _Max.of(*atom.args).dim) + rest
@@ -161,7 +165,7 @@ def _grouped(text: str) -> str:
 def _text(parts: _Sum) -> str:
     text = ""
     for coefficient, factors in sorted(parts, key=lambda part: part.coefficient < 0):
-        shown = (str(abs(coefficient)),) * (abs(coefficient) != 1 or not factors) + factors
+        shown = factors if abs(coefficient) == 1 and factors else (str(abs(coefficient)), *factors)
         alone = len(shown) == 1 and (coefficient > 0 or bool(text))
         body = shown[0] if alone else " * ".join(map(_grouped, shown))
         sign = (" - " if text else "-") if coefficient < 0 else (" + " if text else "")

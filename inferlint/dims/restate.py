@@ -6,32 +6,25 @@ from fractions import Fraction
 from math import prod
 
 from inferlint.dims.atoms import Broadcast, Min, nonnegative, summands
-from inferlint.dims.conditions import (
-    Condition,
-    NonZero,
-    Predicate,
-    Select,
-    Zero,
-    all_of,
-    at_least_zero,
-    equal,
-)
-from inferlint.dims.domain import Span, membership, solve, trend
+from inferlint.dims.conditions import NonZero, Select, Zero, all_of, at_least_zero, equal
+from inferlint.dims.domain import Stretch, membership, solve, trend
+from inferlint.dims.memo import memoized
 from inferlint.dims.polynomial import (
     Atom,
+    Condition,
     Dim,
     Expr,
     Monomial,
+    Predicate,
     Symbol,
     Term,
     by_key,
-    memoized,
     substitute,
     symbol,
     symbols_of,
 )
 
-MAX_SPANS = 3
+MAX_STRETCHES = 3
 """A solution in more pieces than this is no plainer than its condition."""
 
 
@@ -42,9 +35,10 @@ def restated(condition: Predicate) -> Condition:
         return condition
     if isinstance(condition, NonZero) and nonnegative(condition.args[0]):
         return at_least_zero(condition.args[0] - 1)
-    for form in (_without_broadcast, _factor_by_factor) if isinstance(condition, Zero) else ():
-        if (plainer := form(condition)) is not condition:
-            return plainer
+    if isinstance(condition, Zero):
+        for form in (_without_broadcast, _factor_by_factor):
+            if (plainer := form(condition)) is not condition:
+                return plainer
     return _on_one_sum(condition)
 
 
@@ -69,8 +63,8 @@ def _on_one_sum(condition: Predicate) -> Condition:
         if isinstance(single, bool):
             return single
         if symbols_of(single) == whole.symbols:
-            domain = solve(single, *whole.args, (Span(whole.lo, whole.hi),))
-            if domain is not None and len(domain) <= MAX_SPANS:
+            domain = solve(single, whole.args[0], (Stretch(whole.lo, whole.hi),))
+            if domain is not None and len(domain) <= MAX_STRETCHES:
                 return membership(domain, quantity)
     return condition
 

@@ -6,18 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from inferlint.dims.atoms import Min, summands
-from inferlint.dims.conditions import (
-    AllOf,
-    AnyOf,
-    Condition,
-    Predicate,
-    Zero,
-    any_of,
-    equal,
-    negate,
-)
+from inferlint.dims.conditions import AllOf, AnyOf, Zero, any_of, cases, equal, negate
 from inferlint.dims.facts import Facts
-from inferlint.dims.polynomial import Atom, Symbol, Term, substitute
+from inferlint.dims.polynomial import Atom, Condition, Predicate, Symbol, Term, substitute
 
 MAX_STEPS = 200
 MAX_CASES = 24
@@ -45,7 +36,9 @@ def example(facts: Facts, condition: Condition, least: int = 0) -> dict[str, int
     symbols = symbols_in(condition)
     for floor in range(2, least - 1, -1):
         start = given_all(facts, [*(symbol.dim >= floor for symbol in symbols), condition])
-        for sizes in _assignments(start, symbols, iter(range(MAX_STEPS))) if start else ():
+        if start is None:
+            continue
+        for sizes in _assignments(start, symbols, iter(range(MAX_STEPS))):
             if substitute(condition, sizes):
                 return sizes
     return None
@@ -61,7 +54,10 @@ def _assignments(
     symbol, *rest = sorted(symbols, key=facts.is_eliminated)
     value = facts.simplify(symbol.dim)
     members = (
-        n for span in facts.domain(symbol) for n in range(span.lo, span.hi + 1) if span.fits(n)
+        n
+        for stretch in facts.domain(symbol)
+        for n in range(stretch.lo, stretch.hi + 1)
+        if stretch.fits(n)
     )
     for size in [value] if isinstance(value, int) else _spread(members):
         if next(budget, None) is None:
@@ -103,16 +99,18 @@ def _has_open_case(facts: Facts | None, symbols: set[Symbol], budget: Iterator[i
 
 def _tests(term: object) -> Iterator[Predicate]:
     """The comparisons in a term, and those that its atoms turn on. The innermost come first."""
-    if isinstance(term, Term):
-        for arg in term.args:
-            yield from _tests(arg)
-        if isinstance(term, Atom):
-            yield from (test for test, _ in term.cases() if isinstance(test, Predicate))
-        elif isinstance(term, Predicate) and not isinstance(term, AllOf | AnyOf):
-            yield term
-            for atom, sign, rest in summands(term.args[0], Min) if isinstance(term, Zero) else ():
-                tests = (equal(sign * option + rest, 0) for option in atom.args)
-                yield from (test for test in tests if isinstance(test, Predicate))
+    if not isinstance(term, Term):
+        return
+    for arg in term.args:
+        yield from _tests(arg)
+    if isinstance(term, Atom):
+        yield from (test for test, _ in cases(term) if isinstance(test, Predicate))
+    elif isinstance(term, Predicate) and not isinstance(term, AllOf | AnyOf):
+        yield term
+    if isinstance(term, Zero):
+        for atom, sign, rest in summands(term.args[0], Min):
+            tests = (equal(sign * option + rest, 0) for option in atom.args)
+            yield from (test for test in tests if isinstance(test, Predicate))
 
 
 def as_alternatives(facts: Facts, conditions: Sequence[Predicate]) -> Condition | None:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from inferlint.dims import Condition, Facts, Kind, Predicate, negate, symbols_of
+from inferlint.engine.branches import only_if
 from inferlint.engine.join import either
-from inferlint.engine.state import Finding, Frame, Scope, Site
+from inferlint.engine.state import Entry, Found, Frame, Scope, Site
 from inferlint.engine.symbols import Fresh
+from inferlint.ir.findings import Finding
 
 
 class Walked(NamedTuple):
@@ -20,65 +21,74 @@ class Walked(NamedTuple):
 
 
 def explore(
-    walk: Callable[[Sequence[bool]], Walked], assumed: Facts, answers: Sequence[bool] = ()
+    walk: Callable[[Sequence[bool]], Walked], given: Facts, answers: Sequence[bool] = ()
 ) -> Walked:
     """Cover every walk that starts with these answers. An answer that is not given is yes."""
-    merged = walk(answers)
-    for index, condition in reversed([*enumerate(merged.cases)][len(answers) :]):
-        other = explore(walk, assumed, [*answers, *[True] * (index - len(answers)), False])
-        merged = _merge(condition, merged, other, assumed)
+    merged = first = walk(answers)
+    for index in reversed(range(len(answers), len(first.cases))):
+        yeses = [True] * (index - len(answers))
+        other = explore(walk, given, [*answers, *yeses, False])
+        merged = _merge(first.cases[index], merged, other, given)
     return merged
 
 
-def _merge(condition: Condition, then: Walked, otherwise: Walked, assumed: Facts) -> Walked:
+def _merge(condition: Condition, then: Walked, otherwise: Walked, given: Facts) -> Walked:
     """If one case fails where the other does not, the model needs the other. Else both count."""
     a, b = then.frame, otherwise.frame
     if _faults(a) != _faults(b):
-        a.scope.assumptions = b.scope.assumptions = a.scope.assumptions | b.scope.assumptions
+        a.scope.premises = b.scope.premises = a.scope.premises | b.scope.premises
         return min(then, otherwise, key=lambda case: _faults(case.frame))
-    scope = _either_scope(condition, a.scope, b.scope, assumed)
+    frame = Frame(a.graph, Scope(given))
+    frame.nodes, frame.doubts = a.nodes, a.doubts | b.doubts
+    shared = set.intersection(*({need.condition for _, need in f.scope.needs} for f in (a, b)))
+    _take_over(frame, a, condition, shared)
+    _take_over(frame, b, negate(condition), shared)
     fresh = max(then.fresh, otherwise.fresh, key=lambda fresh: fresh.count)
     join = either(condition, a.scope.facts, b.scope.facts, fresh)
-    frame = Frame(a.graph, scope)
-    frame.nodes = a.nodes
     for name in filter(None, a):
         x, y = a.value(name), b.value(name)
         # What both walks computed alike needs no joining, whatever each learned afterwards.
         frame[name] = a[name] if x.key != y.key and a[name].key == b[name].key else join(x, y)
-    scope.frames = [frame, *(inner for inner in scope.frames if inner.site)]
-    if not any(finding.code == "rank-depends-on-size" for finding in scope.findings):
-        scope.findings += islice(_varying_ranks(condition, frame, a, b), 1)
+    _note_varying_ranks(condition, frame, a, b)
     return Walked(frame, fresh, then.cases)
 
 
 def _faults(frame: Frame) -> tuple[int, list[int]]:
     """How badly a case fails: by the number of errors, then by how early they come."""
-    sites = [f.site for f in frame.scope.findings if f.is_error and f.code != "not-inferred"]
-    return len(sites), [-[site, *site.enclosing()][-1].node.index for site in sites if site]
+    sites = [found.site for found in frame.scope.found if found.finding.is_fault]
+    return len(sites), [-site.outermost.node.index for site in sites if site]
 
 
-def _either_scope(condition: Condition, then: Scope, otherwise: Scope, assumed: Facts) -> Scope:
+def _take_over(merged: Frame, case: Frame, condition: Condition, shared: set[Predicate]) -> None:
     """What only one case needs of the inputs is needed only in that case."""
-    scope = Scope(assumed)
-    shared = set.intersection(*({r.condition for r in s.requirements} for s in (then, otherwise)))
-    for case, elsewhere in ((then, negate(condition)), (otherwise, condition)):
-        scope.adopt(case)
-        for requirement in case.requirements:
-            needed = requirement.condition | (requirement.condition not in shared and elsewhere)
-            before = scope.facts
-            if all(symbol.kind == Kind.INPUT for symbol in symbols_of(needed)):
-                scope.learn(needed)
-            if scope.facts is not before and isinstance(needed, Predicate):
-                scope.requirements.append(requirement._replace(condition=needed))
-    return scope
+    scope = merged.scope
+    scope.adopt(case.scope)
+    scope.entries += [
+        Entry(Site(merged, entry.site.node), entry.frame, only_if(condition, entry.trips))
+        for entry in case.scope.entries
+        if entry.site.frame is case
+    ]
+    for site, need in case.scope.needs:
+        needed = need.condition if need.condition in shared else need.condition | negate(condition)
+        before = scope.facts
+        if all(symbol.kind == Kind.INPUT for symbol in symbols_of(needed)):
+            scope.learn(needed)
+        if scope.facts is not before and isinstance(needed, Predicate):
+            where = Site(merged, site.node) if site.frame is case else site
+            scope.needs.append((where, need._replace(condition=needed)))
 
 
-def _varying_ranks(
-    condition: Condition, joined: Frame, then: Frame, otherwise: Frame
-) -> Iterator[Finding]:
+def _note_varying_ranks(condition: Condition, joined: Frame, then: Frame, otherwise: Frame) -> None:
+    """Each is the reason for an unknown, and the first is a warning unless a rule gave one."""
+    found = joined.scope.found
+    is_reported = any(each.finding.code == "rank-depends-on-size" for each in found)
     for node in joined.nodes:
         for name in filter(None, node.outputs):
             a, b = then.value(name), otherwise.value(name)
             if a.inferred and b.inferred and not joined[name].inferred:
-                message = f"{name!r} is {a} when {condition}, and {b} otherwise"
-                yield Finding("rank-depends-on-size", message, Site(joined, node))
+                joined.doubts[node] = f"its rank depends on whether {condition}"
+                if not is_reported:
+                    message = f"{name!r} is {a} when {condition}, and {b} otherwise"
+                    finding = Finding("rank-depends-on-size", message, cause=condition)
+                    found.append(Found(Site(joined, node), finding))
+                    is_reported = True

@@ -10,14 +10,12 @@ from onnx import helper
 
 from inferlint.dims import Dim, Kind
 from inferlint.engine.state import RuleError
-from inferlint.ir.dtypes import ONNX_DTYPES
+from inferlint.ir.dtypes import ONNX_NUMBERS
 from inferlint.ir.graph import Function, Operator
 from inferlint.ir.values import UNKNOWN, Tensor, Value
 from inferlint.readers.onnx.convert import Converter, read_function, read_type
 from inferlint.readers.onnx.tensors import Constants
 from inferlint.signatures.schemas import installed_schema
-
-_NUMBERS = {dtype: number for number, dtype in ONNX_DTYPES.items()}
 
 
 class Fallback:
@@ -66,7 +64,7 @@ class Fallback:
     def infer(self, fresh: Callable[[Kind], Dim]) -> list[Value]:
         types = {name: self._type(name) for name in self._inputs}
         data = {
-            name: helper.make_tensor(name, _NUMBERS[value.dtype], value.shape, value.elements)  # type: ignore[arg-type]
+            name: helper.make_tensor(name, ONNX_NUMBERS[value.dtype], value.shape, value.elements)  # type: ignore[arg-type]
             for name, value in self._inputs.items()
             if value.elements and all(type(element) in (int, float) for element in value.elements)
         }
@@ -93,4 +91,4 @@ class Fallback:
         if value is None:
             return onnx.TypeProto()
         shape = [d if isinstance(d, int) else str(d) for d in value.shape] if value.ranked else None
-        return helper.make_tensor_type_proto(_NUMBERS[value.dtype], shape)
+        return helper.make_tensor_type_proto(ONNX_NUMBERS[value.dtype], shape)

@@ -1,35 +1,33 @@
-"""What a walk keeps: the values of each graph, what was learned, and what was found."""
+"""What a walk keeps while it runs: the values of each graph, what was learned and what was found.
+
+Nothing outside the engine sees any of this. `freeze` turns it into an `Analysis`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from inferlint.diagnostics import CODES
-from inferlint.dims import Condition, Dim, Facts, Predicate
+from inferlint.dims import Condition, Dim, Facts, UndecidedError, cancel, unequal
 from inferlint.dims.conditions import AnyOf
-from inferlint.engine.limits import MAX_ALTERNATIVE_SYMBOLS, is_unwieldy
-from inferlint.ir.graph import Declared, Graph, Node, Operator
-from inferlint.ir.values import UNKNOWN, Element, Value
+from inferlint.engine.limits import MAX_ALTERNATIVE_SYMBOLS
+from inferlint.engine.symbols import Fresh
+from inferlint.ir.findings import Finding
+from inferlint.ir.graph import Graph, Node, Operator
+from inferlint.ir.settling import Settler
+from inferlint.ir.steps import Need
+from inferlint.ir.values import UNKNOWN, Tensor, Value
 
 
 class Frame(dict[str, Any]):
-    """The values of one graph, as one walk through it saw them. The name "" holds None.
-
-    They are as they were when computed: `scope.settle` brings one up to date.
-    """
+    """The values of one graph, as one walk through it computed them. The name "" holds None."""
 
     __slots__ = (
-        "_declared",
-        "_producers",
-        "caller",
-        "depth",
-        "graph",
-        "nodes",
-        "outer",
-        "scope",
+        "_producers", "caller", "depth", "doubts", "graph", "named", "nodes", "outer", "scope",
         "site",
-    )
+    )  # fmt: skip
+    __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__  # type: ignore[assignment]
 
     def __init__(
         self,
@@ -45,18 +43,17 @@ class Frame(dict[str, Any]):
         self.outer = outer  # The graph whose values this one sees. A function body sees none.
         self.caller = caller  # In a function body, what attribute references refer to.
         self.nodes: Sequence[Node] = graph.nodes  # In the order walked.
+        self.named: dict[str, Tensor] = {}  # Values with a symbol for each unknown element.
+        self.doubts: dict[Node, str] = {}  # Why outputs were not inferred.
         self._producers: dict[str, Node] | None = None
-        self._declared: dict[str, Declared] | None = None
         self[""] = None
 
     def __missing__(self, name: str) -> Any:
-        return UNKNOWN if self.outer is None else self.outer[name]
+        return UNKNOWN if self.outer is None else self.outer.read(name)
 
-    @property
-    def declared(self) -> dict[str, Declared]:
-        if self._declared is None:
-            self._declared = dict(self.graph.declarations)
-        return self._declared
+    def read(self, name: str) -> Any:
+        """A value for a rule. Once one rule has named its elements, all get the same symbols."""
+        return self.named.get(name) or self[name]
 
     def value(self, name: str) -> Value:
         """A value in the light of everything that was learned."""
@@ -74,67 +71,51 @@ class Frame(dict[str, Any]):
 
 
 class Site(NamedTuple):
+    """A node that is being walked. When the walk is over, it becomes a `Step`."""
+
     frame: Frame
     node: Node
 
-    def enclosing(self) -> Iterator[Site]:
-        """The nodes whose subgraphs or function bodies hold this one, innermost first."""
-        site = self.frame.site
-        while site:
-            yield site
-            site = site.frame.site
-
-
-class Finding(NamedTuple):
-    """A diagnostic before it is put into words for a reader."""
-
-    code: str
-    message: str
-    site: Site | None = None
-    sizes: tuple[Dim, ...] = ()
-    """The sizes that are in conflict."""
-    lost: Sequence[str] = ()
-    """Values of the site's graph, or of the main graph, that are unknown because of it."""
-    notes: tuple[str, ...] = ()
-    help: str | None = None
-    witness: Mapping[str, int] | None = None
-
     @property
-    def is_error(self) -> bool:
-        return CODES[self.code].severity == "error"
+    def outermost(self) -> Site:
+        """The node of the main graph that this one is, or is within."""
+        return self.frame.site.outermost if self.frame.site else self
 
 
-class Requirement(NamedTuple):
-    """A condition that a node needs, simplified by the facts known when it was met."""
+class Found(NamedTuple):
+    """A finding that has yet to be given its step, and the variables that it loses."""
 
-    condition: Predicate
+    site: Site | None
+    finding: Finding
+    lost: Sequence[str] = ()
+
+
+@dataclass(slots=True)
+class Entry:
+    """A node's run of a subgraph or a function body. A loop learns its trips after the walk."""
+
     site: Site
-    need: str
-    sizes: tuple[Dim, ...] = ()
+    frame: Frame
+    trips: Dim | None = 1
 
 
 class Scope:
     """What holds in one region of a net. A branch or a loop body gets a scope of its own."""
 
-    __slots__ = (
-        "_canonical", "_settled", "assumptions", "facts", "findings", "frames", "gaps", "memo",
-        "requirements",
-    )  # fmt: skip
+    __slots__ = ("calls", "entries", "facts", "found", "memo", "needs", "premises", "settle")
 
     def __init__(self, facts: Facts) -> None:
-        self.facts = facts
-        self.requirements: list[Requirement] = []
-        self.assumptions: dict[Condition, None] = {}
-        self.findings: list[Finding] = []
-        self.gaps: list[Finding] = []  # Root causes of unknowns, which later facts may still fill.
-        self.frames: list[Frame] = []
-        self.memo: dict[tuple[Any, ...], Sequence[Value]] = {}  # Outputs, by operator and inputs.
-        self._settled: dict[Value, Value] = {}
-        self._canonical: dict[Hashable, Value] = {}
+        self.facts, self.settle = facts, Settler(facts)
+        self.needs: list[tuple[Site, Need]] = []
+        self.premises: dict[Condition, None] = {}
+        self.found: list[Found] = []
+        self.entries: list[Entry] = []
+        self.memo: dict[Hashable, Sequence[Value]] = {}  # Outputs, by operator and inputs.
+        self.calls: dict[Hashable, tuple[Sequence[Value], Frame]] = {}  # The same, of functions.
 
     @property
     def failed(self) -> bool:
-        return any(finding.is_error for finding in self.findings)
+        return any(found.finding.is_fault for found in self.found)
 
     def learn(self, condition: Condition) -> bool:
         """Add a fact. False, and no change, if it contradicts the others."""
@@ -145,36 +126,50 @@ class Scope:
         self._hold(facts or self.facts)
         return facts is not None
 
-    def unlearn(self, facts: Facts, requirements: int) -> None:
+    def unlearn(self, facts: Facts, needs: int) -> None:
         """Go back to earlier facts: what a faulty node needed says nothing about the inputs."""
         self._hold(facts)
-        del self.requirements[requirements:]
+        del self.needs[needs:]
 
     def _hold(self, facts: Facts) -> None:
         if facts is not self.facts:
-            self.facts = facts
+            self.facts, self.settle = facts, self.settle.under(facts)
             self.memo.clear()
-            self._settled.clear()
+            self.calls.clear()
 
-    def settle(self, value: Value) -> Value:
-        """A value simplified by the facts. Values that say the same become one object."""
-        settled = self._settled.get(value)
-        if settled is None:
-            settled = value.map(self.facts.simplify, self._element)
-            settled = self._canonical.setdefault(settled.key, settled)
-            self._settled[value] = self._settled[settled] = settled
-        return settled
+    def presume(self, condition: Condition) -> None:
+        if not self.facts.decide(condition):
+            self.premises[condition] = None
 
-    def _element(self, element: Element) -> Element:
-        element = self.facts.simplify(element)
-        return None if is_unwieldy(element) else element
+    def cancel(self, a: Dim, b: Dim) -> tuple[Dim, Dim, Dim]:
+        """Two sizes without the factor that they share, and that factor, taken not to be 0."""
+        x, y, shared = cancel(a, b)
+        self.presume(unequal(shared, 0))
+        return x, y, shared
 
     def adopt(self, inner: Scope) -> None:
         """Take over what an inner scope found, but not what it learned."""
-        self.findings += inner.findings
-        self.gaps += inner.gaps
-        self.frames += inner.frames
-        self.assumptions |= inner.assumptions
+        self.found += inner.found
+        self.entries += inner.entries
+        self.premises |= inner.premises
+
+
+class State:
+    """What rules can change in a walk. `answers` are for the cases that they split, in order."""
+
+    def __init__(self, facts: Facts, fresh: Fresh, answers: Sequence[bool], max_cases: int) -> None:
+        self.scope, self.fresh = Scope(facts), fresh
+        self.cases: list[Condition] = []
+        self.loop_depth = 0
+        self._answers, self._max_cases = answers, max_cases
+
+    def choose(self, condition: Condition) -> bool:
+        """This walk's answer to a condition that could go either way."""
+        index = len(self.cases)
+        if index == self._max_cases:
+            raise UndecidedError(f"its rank depends on whether {condition}")
+        self.cases.append(condition)
+        return self._answers[index] if index < len(self._answers) else True
 
 
 class RuleError(Exception):

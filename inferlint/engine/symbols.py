@@ -8,32 +8,63 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import count
+from types import MappingProxyType
 
-from inferlint.dims import SIZE_LIMIT, Dim, Expr, Kind, Symbol, symbol
-from inferlint.ir.graph import Declared
-from inferlint.ir.values import Value
+from inferlint.dims import SIZE_LIMIT, Condition, Dim, Expr, Kind, Symbol, symbol
+from inferlint.errors import InferlintError
+from inferlint.ir.analysis import Inputs
+from inferlint.ir.graph import Declared, Formula
 
 _RESERVED = frozenset({"min", "max", "broadcast", "varies", *keyword.kwlist})
 
 
-class Inputs:
-    """The inputs of a net, with one symbol for each dynamic axis that `dims` does not fix."""
+def name_inputs(declared: Sequence[tuple[str, Declared]], dims: Mapping[str, int]) -> Inputs:
+    """Give each dynamic axis a symbol, or the size that `dims` has for it."""
+    axes = _Axes(declared, dims)
+    for name, type_ in declared:  # First the plain axes: a symbol is from where it stands alone.
+        type_.instantiate(partial(axes.plain, name))
+    values = {name: type_.instantiate(partial(axes.size, name)) for name, type_ in declared}
+    by_name, origins = MappingProxyType(axes.by_name), MappingProxyType(axes.origins)
+    symbols, conditions = tuple(axes.symbols), tuple(axes.conditions)
+    return Inputs(MappingProxyType(values), symbols, by_name, origins, conditions)
 
+
+class _Axes:
     def __init__(self, declared: Sequence[tuple[str, Declared]], dims: Mapping[str, int]) -> None:
-        self.by_name: dict[str, Dim] = {}  # By the declared name, and by the symbol's.
-        self.axes: dict[str, tuple[str, int | None]] = {}  # Where each symbol first occurs.
+        self.by_name: dict[str, Dim] = {}
+        self.origins: dict[str, tuple[str, int | None]] = {}
         self.symbols: list[Symbol] = []
+        self.conditions: list[Condition] = []
         self._dims = dims
+        self._unnamed: dict[tuple[str, int | None], Dim] = {}
         self._declared = {
             d for _, type_ in declared for d in type_.shape or () if isinstance(d, str)
         }
-        self.values: dict[str, Value] = {
-            name: type_.instantiate(partial(self._dim, name)) for name, type_ in declared
-        }
 
-    def _dim(self, value: str, axis: int | None, declared: str | None) -> Dim:
-        if declared in self.by_name:
-            return self.by_name[declared]
+    def plain(self, value: str, axis: int | None, declared: str | None) -> Dim:
+        return 0 if isinstance(declared, Formula) else self.size(value, axis, declared)
+
+    def size(self, value: str, axis: int | None, declared: str | None) -> Dim:
+        if isinstance(declared, Formula):
+            return self._formula(value, axis, declared)
+        if declared is None:
+            if (value, axis) not in self._unnamed:
+                self._unnamed[value, axis] = self._new(value, axis, None)
+            return self._unnamed[value, axis]
+        return (
+            self.by_name[declared] if declared in self.by_name else self._new(value, axis, declared)
+        )
+
+    def _formula(self, value: str, axis: int | None, text: Formula) -> Dim:
+        from inferlint.readers.expressions import names_in, read_size
+
+        size = read_size(text, {name: self.size(value, axis, name) for name in names_in(text)})
+        if (size >= 0) is False:
+            raise InferlintError(f"{value!r} cannot have a size of {text}, which is {size}")
+        self.conditions.append(size >= 0)
+        return size
+
+    def _new(self, value: str, axis: int | None, declared: str | None) -> Dim:
         name = stem = _identifier(declared or f"{value}_{'length' if axis is None else axis}")
         suffixes = count(2)
         while (
@@ -44,8 +75,8 @@ class Inputs:
             name = f"{stem}_{next(suffixes)}"
         size: Dim | None = self._dims.get(name, self._dims.get(declared or name))
         if size is None:
-            size = symbol(name, order=len(self.axes))
-            self.axes[name] = value, axis
+            size = symbol(name, order=len(self.origins))
+            self.origins[name] = value, axis
             self.symbols += size.symbols
         self.by_name[name] = self.by_name[declared or name] = size
         return size
@@ -63,12 +94,15 @@ def _identifier(text: str) -> str:
 
 
 class Fresh:
-    """Makes symbols for what only a run can tell, and for what could not be inferred."""
+    """Makes symbols for what only a run can tell, and for what could not be inferred.
 
-    def __init__(self, inputs: Inputs) -> None:
-        self.count = 0
+    They differ from the `earlier` ones of another walk.
+    """
+
+    def __init__(self, inputs: Inputs, earlier: int = 0) -> None:
+        self.count = earlier
         self._taken = inputs.by_name
-        self._numbers = {kind: count(1) for kind in Kind}
+        self._numbers = {kind: count(earlier + 1) for kind in Kind}
 
     def __call__(self, kind: Kind, lo: int = 0, hi: int = SIZE_LIMIT - 1) -> Expr:
         prefix = {Kind.DATA: "u", Kind.ELEMENT: "element", Kind.UNKNOWN: "unknown"}[kind]

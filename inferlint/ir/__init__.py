@@ -1,1 +1,1 @@
-"""Graphs, nodes and value types, the same for every format. Knows no protobuf."""
+"""Graphs, value types and the finished analysis, the same for every format. Knows no protobuf."""

@@ -8,6 +8,8 @@ ONNX_DTYPES = dict(enumerate((
 ), start=1))  # fmt: skip
 """Every dtype, by its number in ONNX's `TensorProto.DataType`."""
 
+ONNX_NUMBERS = {dtype: number for number, dtype in ONNX_DTYPES.items()}
+
 
 def is_integer(dtype: str) -> bool:
     """Whether a dtype is a signed or unsigned integer."""

@@ -23,6 +23,12 @@ from inferlint.ir.values import (
 NOTHING: Mapping[Any, Any] = MappingProxyType({})
 
 
+class Formula(str):
+    """A dim that a user states in terms of other axes, as in `past + seq`."""
+
+    __slots__ = ()
+
+
 class Declared(NamedTuple):
     """A type as a model or a user states it. A dim is a size, a name, or None for neither."""
 
@@ -32,6 +38,8 @@ class Declared(NamedTuple):
     shape: tuple[int | str | None, ...] | None = None
     item: Declared | None = None
     elements: tuple[Element, ...] | None = None
+    length: int | str | None = None
+    """Of a sequence. Only a user can state it."""
 
     def instantiate(self, dim: Callable[[int | None, str | None], Dim]) -> Value:
         """A value of this type. `dim(axis, name)` gives each dynamic size; a length has no axis."""
@@ -39,7 +47,8 @@ class Declared(NamedTuple):
             return OptionalOf(self.item.instantiate(dim))
         if self.item:
             item = self.item.instantiate(lambda axis, name: dim(axis, name) if name else VARIES)
-            return SequenceOf(item, dim(None, None))
+            length = self.length if isinstance(self.length, int) else dim(None, self.length)
+            return SequenceOf(item, length)
         if self.dtype is None:
             return UNKNOWN
         if self.kind == "opaque":
@@ -95,6 +104,30 @@ class Operator:
         self.version = version  # Of the domain's opset; None if the model does not import it.
         self.outputs, self.attributes, self.kinds = outputs, attributes, kinds
         self.graphs: tuple[Graph, ...] = tuple(_graphs(attributes.values()))
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """What a model's functions go by."""
+        return self.domain, self.type, self.overload
+
+    def with_attributes(self, attributes: Mapping[str, Any], kinds: Mapping[str, str]) -> Operator:
+        call = self.domain, self.type, self.version, self.outputs
+        return Operator(*call, attributes, kinds, self.overload)
+
+    def at_version(self, version: int) -> Operator:
+        call = self.domain, self.type, version, self.outputs
+        return Operator(*call, self.attributes, self.kinds, self.overload)
+
+    def called_by(self, caller: Operator | None) -> Operator:
+        """With the caller's attributes in place of its references to them."""
+        if caller is None or not any(type(a) is Reference for a in self.attributes.values()):
+            return self
+        attributes, kinds = {}, {}
+        for name, value in self.attributes.items():
+            source, key = (caller, value.name) if type(value) is Reference else (self, name)
+            if key in source.attributes:
+                attributes[name], kinds[name] = source.attributes[key], source.kinds[key]
+        return self.with_attributes(attributes, kinds)
 
     def __str__(self) -> str:
         return f"{self.domain}.{self.type}" if self.domain else self.type
@@ -163,6 +196,10 @@ class Graph:
         parts = self.constants, self.nodes, self.outputs, self.declarations, self.trace
         return Graph(self.name, inputs, *parts)
 
+    def with_nodes(self, nodes: Sequence[Node]) -> Graph:
+        parts = self.outputs, self.declarations, self.trace
+        return Graph(self.name, self.inputs, self.constants, nodes, *parts)
+
     @property
     def free_names(self) -> list[str]:
         """The values that it uses but does not define."""
@@ -194,8 +231,15 @@ class Model(NamedTuple):
     remarks: Sequence[Remark] = ()
     blobs: Mapping[str, str] = NOTHING
     """Where a reader renamed values to single assignment: each new name, and the file's."""
-    text_file: Path | None = None
-    """The file that it was read from, if that is text."""
+    file: Path | None = None
+    """The file that it was read from."""
+    is_text: bool = False
+    is_retyped: bool = False
+    """Whether a user's inputs break the model's own, which voids its other declarations."""
+
+    def claims(self, graph: Graph) -> Sequence[tuple[str, Declared]]:
+        """The declarations of one of its graphs that are meant to hold."""
+        return () if self.is_retyped else graph.declarations
 
     def shown(self, name: str) -> str:
         """A value's name as the file has it."""

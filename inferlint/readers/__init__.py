@@ -2,38 +2,40 @@
 
 from __future__ import annotations
 
-import os
-import stat
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from inferlint.errors import InferlintError
 from inferlint.ir.graph import Model
 from inferlint.readers.onnx import messages, names
 from inferlint.readers.onnx.convert import read_model
+from inferlint.readers.sources import Serialized, Source, name_of, resolved, suffix_of
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
 
 ONNX_SUFFIXES = frozenset({".onnx", ".onnxtxt", ".onnxtext", ".onnxjson"})
 SHARED_SUFFIXES = frozenset({".pb", *messages.TEXT_FORMATS}) - ONNX_SUFFIXES
 """Those of nets and of much else, so that only its content tells what such a file is."""
 
 
-def read(
-    source: Any, init_net: str | os.PathLike[str] | None = None, fed: Collection[str] = ()
-) -> Model:
-    """The net in a file, or in an `onnx.ModelProto`. `fed` names the inputs that the user gives."""
+def read(source: Source, init_net: Source | None = None, fed: Collection[str] = ()) -> Model:
+    """The net in a file or in memory. `fed` names the inputs that the user gives."""
+    content = resolved(source)
     try:
-        if isinstance(source, str | os.PathLike):
-            path = _file(source)
-            if is_caffe2(path):
-                from inferlint.readers.caffe2 import read_net
+        if isinstance(content, Path | bytes) and is_caffe2(content):
+            from inferlint.readers.caffe2 import read_net
 
-                return read_net(path, None if init_net is None else _file(init_net), fed)
+            init = None if init_net is None else resolved(init_net)
+            if not isinstance(init, Path | bytes | None):
+                raise InferlintError("the init net of a Caffe2 net cannot be an ONNX model")
+            return read_net(content, init, fed)
         if init_net is not None:
             raise InferlintError("only a Caffe2 net has an init net")
-        return _read_onnx(source)
+        return _read_onnx(content)
     except OSError as error:
-        raise InferlintError(f"{error.filename or source}: {error.strerror}") from error
+        raise InferlintError(f"{error.filename or source!s}: {error.strerror}") from error
 
 
 def holds_net(path: Path) -> bool:
@@ -50,40 +52,25 @@ def holds_net(path: Path) -> bool:
         return True
 
 
-def _file(name: str | os.PathLike[str]) -> Path:
-    path = Path(name)
-    try:
-        mode = path.stat().st_mode
-    except ValueError as error:
-        raise InferlintError(f"{str(path)!r} is not a path: {error}") from error
-    if not stat.S_ISREG(mode):
-        kind = "a folder" if stat.S_ISDIR(mode) else "a pipe or a device"
-        raise InferlintError(f"{path}: this is {kind}, not a model file")
-    return path
-
-
-def is_caffe2(path: Path) -> bool:
-    if path.suffix.lower() in ONNX_SUFFIXES:
+def is_caffe2(source: Serialized) -> bool:
+    if suffix_of(source) in ONNX_SUFFIXES:
         return False
     from inferlint.readers.caffe2 import is_net
 
-    return is_net(path)
+    return is_net(source)
 
 
-def _read_onnx(source: Any) -> Model:
-    if isinstance(source, messages.schema().ModelProto):
+def _read_onnx(source: Serialized | ModelProto) -> Model:
+    if not isinstance(source, Path | bytes):
         if not source.HasField("graph"):
             raise InferlintError("the model has no graph")
         return _convert(source, None)
-    if not isinstance(source, str | os.PathLike):
-        raise InferlintError(f"expected a path or an onnx.ModelProto, not {type(source).__name__}")
-    path = Path(source)
-    proto = messages.load(path)
+    proto, file = messages.load(source), source if isinstance(source, Path) else None
     try:
-        model = _convert(proto, path.parent)
+        model = _convert(proto, file and file.parent)
     except InferlintError as error:
-        raise InferlintError(f"{path}: {error}") from error
-    return model._replace(text_file=path) if path.suffix.lower() in messages.TEXT_FORMATS else model
+        raise InferlintError(f"{name_of(source)}: {error}") from error
+    return model._replace(file=file, is_text=suffix_of(source) in messages.TEXT_FORMATS)
 
 
 def _convert(proto: Any, folder: Path | None) -> Model:

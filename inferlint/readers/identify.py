@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
 
 from inferlint.errors import InferlintError
+from inferlint.readers.sources import Serialized, name_of, opened
 
 _HEAD = 64 * 1024
 _EXPORT = "export the model to ONNX first"
@@ -46,15 +46,15 @@ _IMPOSTORS = {
 """How other files start, and what to tell someone who took one for a model."""
 
 
-def starts_like_onnx(path: Path) -> bool:
+def starts_like_onnx(source: Serialized) -> bool:
     """Whether a file was meant to be an ONNX model, even if it is now damaged."""
-    head = _head(path)
+    head = _head(source)
     return any(re.match(pattern, head, re.DOTALL) for pattern in _ONNX)
 
 
-def instead_of_binary(path: Path) -> str | None:
+def instead_of_binary(source: Serialized) -> str | None:
     """What a file holds, if it does not even start like a binary ONNX model."""
-    head = _head(path)
+    head = _head(source)
     if head.startswith(b"\x08"):  # The tag of ir_version.
         return None
     if re.search(rb"[\x00-\x08\x0e-\x1f]", head):
@@ -64,13 +64,15 @@ def instead_of_binary(path: Path) -> str | None:
     return f"it is text that starts {head[:60].decode(errors='replace').strip()!r}"
 
 
-def refusal(path: Path, expected: str, reason: str) -> InferlintError:
+def refusal(source: Serialized, expected: str, reason: str) -> InferlintError:
     """The error for a file that did not read as `expected`: what it is, else the `reason`."""
-    head = _head(path)
+    head = _head(source)
     causes = (cause for start, cause in _IMPOSTORS.items() if re.match(start, head, re.DOTALL))
-    return InferlintError(f"{path}: {next(causes, f'cannot be read as {expected}: {reason}')}")
+    return InferlintError(
+        f"{name_of(source)}: {next(causes, f'cannot be read as {expected}: {reason}')}"
+    )
 
 
-def _head(path: Path) -> bytes:
-    with path.open("rb") as file:
+def _head(source: Serialized) -> bytes:
+    with opened(source) as file:
         return file.read(_HEAD)

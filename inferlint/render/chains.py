@@ -7,17 +7,12 @@ from collections.abc import Iterator
 
 from click import style
 
-from inferlint.explain.why import Why
-from inferlint.render import aligned, printable
+from inferlint.chains import Why, in_full
+from inferlint.text.terminal import printable
 
 
 def text(answer: Why) -> str:
-    lines = [style(printable(f"{answer.name}: {answer.type}"), bold=True)]
-    for title, steps, notes in answer.chains:
-        rows = ((s.kind, s.label, f"{s.part} of {s.type}" if s.part else s.type) for s in steps)
-        lines += ["", style(printable(title), bold=True)]
-        lines += (f"  {line}" for line in (*aligned(rows), *map(printable, notes)))
-    return "\n".join(lines)
+    return in_full(answer, style)
 
 
 def mermaid(answer: Why) -> str:
@@ -44,13 +39,13 @@ def dot(answer: Why) -> str:
 
 def _drawing(answer: Why) -> tuple[list[tuple[str, ...]], Iterator[tuple[int, int, str]]]:
     """All the chains as one graph, in printable text: the lines of each box, and the edges."""
-    every = [step for chain in answer.chains for step in chain.steps]
-    steps = {step.place: step for step in every}
-    numbers = {place: number for number, place in enumerate(steps)}
-    boxes = [*((step.kind, step.label) for step in steps.values()), (answer.name,)]
-    edges = {(source, numbers[step.place]): None for step in every for source in step.sources}
-    edges[every[-1].place, len(steps)] = None
+    every = [link for chain in answer.chains for link in chain.links]
+    links = {link.number: link for link in every}
+    places = {number: place for place, number in enumerate(links)}
+    boxes = [*((link.kind, link.label) for link in links.values()), (answer.name,)]
+    edges = {(source, places[link.number]): None for link in every for source in link.sources}
+    edges[every[-1].number, len(links)] = None
     return (
         [tuple(map(printable, box)) for box in boxes],
-        ((numbers[tail], head, printable(steps[tail].type)) for tail, head in edges),
+        ((places[tail], head, printable(links[tail].type)) for tail, head in edges),
     )

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from click import style
 
-from inferlint.diff.result import Diff, Difference, Part
-from inferlint.render import aligned, printable, the_same_at
+from inferlint.compare.result import Diff, Difference, Part
+from inferlint.text.terminal import aligned, printable, the_same_at
 
 _COLOURS = {"added": "green", "removed": "red", "changed": "yellow"}
 

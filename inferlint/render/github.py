@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from inferlint.render import Outcome, printable
+from inferlint.render import Outcome
 from inferlint.render.text import standalone
+from inferlint.text.terminal import printable
 
 _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from inferlint import __version__
-from inferlint.diagnostics import CODES, Diagnostic
-from inferlint.render import Outcome, as_json, printable
-from inferlint.render.text import node_path, standalone
+from inferlint.codes import CODES
+from inferlint.diagnostics import Diagnostic, joined
+from inferlint.render import Outcome, as_json
+from inferlint.render.text import standalone
+from inferlint.text.terminal import printable
+from inferlint.version import __version__
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -35,7 +37,9 @@ def log(outcomes: Sequence[Outcome]) -> str:
 
 
 def _rule(code: str) -> dict[str, Any]:
-    entry = CODES[code]
+    entry = CODES.get(code)
+    if entry is None:  # A rule from outside need not register its codes.
+        return {"id": code}
     return {
         "id": code,
         "shortDescription": {"text": entry.summary},
@@ -75,7 +79,7 @@ def _location(path: Path, line: int | None = None) -> dict[str, Any]:
 
 
 def _logical_location(found: Diagnostic) -> dict[str, Any]:
-    node = {"name": found.node, "fullyQualifiedName": node_path(found), "kind": "element"}
+    node = {"name": found.node, "fullyQualifiedName": joined(found.path), "kind": "element"}
     return {"logicalLocations": [node]} if found.node else {}
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from click import style
 
-from inferlint.render import aligned
 from inferlint.report import Report
+from inferlint.text.terminal import aligned
 
 
 def shapes(report: Report) -> str:

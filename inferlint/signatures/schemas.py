@@ -8,7 +8,7 @@ from typing import Any
 import onnx
 
 from inferlint.ir.dtypes import ONNX_DTYPES
-from inferlint.signatures import Signature
+from inferlint.signatures.signature import Signature
 
 _DTYPES = {
     name.lower(): ONNX_DTYPES.get(number, name.lower())
@@ -69,7 +69,8 @@ def _parameter(parameter: Any) -> list[str]:
 
 
 def _default(attribute: Any) -> Any:
-    proto = onnx.AttributeProto.FromString(attribute._default_value)
+    # Only this name is common to the schemas of `onnx` and onnxruntime.
+    proto = onnx.AttributeProto.FromString(attribute._default_value)  # noqa: SLF001
     value = onnx.helper.get_attribute_value(proto) if proto.type else None
     if isinstance(value, list):
         return [item.decode() if isinstance(item, bytes) else item for item in value]

@@ -14,7 +14,7 @@ STANDARD_DOMAIN = "ai.onnx"
 Support: TypeAlias = Literal["supported", "fallback", "unsupported"]
 
 
-class Span(NamedTuple):
+class Interval(NamedTuple):
     """The opsets or the ranks from one to another, both included."""
 
     least: int = 0
@@ -34,10 +34,10 @@ class Span(NamedTuple):
 class Kernel(NamedTuple):
     """The calls of an operator that one implementation takes."""
 
-    opsets: Span = Span()
+    opsets: Interval = Interval()
     dtypes: Sequence[str] | None = None
     """Of the first input."""
-    ranks: Span = Span()
+    ranks: Interval = Interval()
     """Of the first input."""
     types: Mapping[str, Sequence[str]] = {}
     """By the type variables of the operator's signature."""
@@ -49,7 +49,7 @@ class Tensors(NamedTuple):
     """The tensors that the backend can hold, and what becomes of a node that gives another."""
 
     dtypes: Sequence[str] | None = None
-    ranks: Span = Span()
+    ranks: Interval = Interval()
     otherwise: Support = "unsupported"
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from inferlint.engine.fallback import Fallback
-from inferlint.ir.graph import Function, Graph, Operator
+from inferlint.ir.graph import Function, Graph, Node, Operator
 from inferlint.signatures import signature_at
 from inferlint.signatures.schemas import installed_schema
 
@@ -30,9 +30,20 @@ def expansion(fallback: Fallback, operator: Operator) -> Function | None:
         _version(part, part.version or 1) != _version(part, opset) for part in parts
     ):
         return None
-    for part in parts:
-        part.version = opset
-    return function
+    return function._replace(body=_at_opset(function.body, operator.domain, opset))
+
+
+def _at_opset(graph: Graph, domain: str, opset: int) -> Graph:
+    def moved(operator: Operator) -> Operator:
+        attributes = {
+            name: _at_opset(value, domain, opset) if isinstance(value, Graph) else value
+            for name, value in operator.attributes.items()
+        }
+        operator = operator.with_attributes(attributes, operator.kinds)
+        return operator.at_version(opset) if operator.domain == domain else operator
+
+    nodes = [Node(moved(n.operator), n.name, n.index, n.inputs, n.outputs) for n in graph.nodes]
+    return graph.with_nodes(nodes)
 
 
 def _operators(graphs: Sequence[Graph]) -> Iterator[Operator]:

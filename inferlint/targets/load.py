@@ -9,21 +9,32 @@ from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
-from inferlint import signatures
 from inferlint.errors import InferlintError
 from inferlint.ir.dtypes import ONNX_DTYPES
-from inferlint.spelling import did_you_mean
+from inferlint.readers.toml import (
+    Reader,
+    at,
+    choice,
+    fields,
+    list_of,
+    parse,
+    string,
+    table_of,
+    typed,
+)
+from inferlint.signatures import history, newest_opset
+from inferlint.signatures import operators as standard_operators
 from inferlint.targets import (
     FORMAT,
     SHIPPED,
     STANDARD_DOMAIN,
+    Interval,
     Kernel,
-    Span,
     Support,
     Target,
     Tensors,
 )
-from inferlint.tomlfile import Reader, at, choice, fields, list_of, parse, string, table_of, typed
+from inferlint.text.spelling import did_you_mean
 
 _TYPE_WORDS = {*ONNX_DTYPES.values(), "sequence", "optional", "map"}
 _NICKNAMES = {"onnx": STANDARD_DOMAIN, "onnx_ml": "ai.onnx.ml", "microsoft": "com.microsoft"}
@@ -70,7 +81,7 @@ def _target(table: dict[str, Any], name: str) -> Target:
 
 def _tensors(table: Any) -> Tensors:
     values = fields(table, _LIMITS | {"otherwise": _support})
-    ranks = _span(values, "rank")
+    ranks = _interval(values, "rank")
     return Tensors(ranks=ranks, **values)
 
 
@@ -97,7 +108,7 @@ def _entry(table: Any) -> tuple[str, Sequence[str], Kernel]:
     domain, operators = values.pop("domain", ""), values.pop("operators", ())
     if not operators:
         raise InferlintError('it needs the operators that it is for, as in operators = ["Conv"]')
-    opsets, ranks = _span(values, "opset"), _span(values, "rank")
+    opsets, ranks = _interval(values, "opset"), _interval(values, "rank")
     kernel = Kernel(opsets=opsets, ranks=ranks, **values)
     for operator in operators:
         at(operator, _check_names, domain, operator, kernel)
@@ -106,10 +117,10 @@ def _entry(table: Any) -> tuple[str, Sequence[str], Kernel]:
 
 def _check_names(domain: str, operator: str, kernel: Kernel) -> None:
     """A mistyped name would limit nothing, unnoticed. Only the standard's names are all known."""
-    versions = signatures.history(domain, operator)
-    if signatures.newest_opset(domain):
+    versions = history(domain, operator)
+    if newest_opset(domain):
         if not versions:
-            hint = did_you_mean(operator, signatures.operators(domain)) or "; give its `domain`"
+            hint = did_you_mean(operator, standard_operators(domain)) or "; give its `domain`"
             raise InferlintError(f"{domain or STANDARD_DOMAIN} has no such operator{hint}")
         attributes = {name for version in versions for name in version.attributes}
         for name in kernel.attributes:
@@ -121,12 +132,12 @@ def _check_names(domain: str, operator: str, kernel: Kernel) -> None:
         choice("type variable", name, variables)
 
 
-def _span(values: dict[str, Any], noun: str) -> Span:
+def _interval(values: dict[str, Any], noun: str) -> Interval:
     """Take a pair of limits out of the values of a table."""
-    span = Span(values.pop(f"min_{noun}", 0), values.pop(f"max_{noun}", None))
-    if not span.has(span.least):
-        raise InferlintError(f"min-{noun} is {span.least}, above max-{noun}, {span.most}")
-    return span
+    interval = Interval(values.pop(f"min_{noun}", 0), values.pop(f"max_{noun}", None))
+    if not interval.has(interval.least):
+        raise InferlintError(f"min-{noun} is {interval.least}, above max-{noun}, {interval.most}")
+    return interval
 
 
 def _some(read: Reader) -> Reader:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from inferlint.engine.calls import one_of, role
 from inferlint.ir.graph import Operator
 from inferlint.ir.values import Tensor, Value
-from inferlint.signatures import Signature, parameter_at, signature_at
-from inferlint.targets import Kernel, Span, Support, Target
+from inferlint.signatures import Signature, parameter_at, role, signature_of
+from inferlint.targets import Interval, Kernel, Support, Target
+from inferlint.text.spelling import one_of
 
 
 class Type(NamedTuple):
@@ -82,19 +82,18 @@ def _first(kernels: Sequence[Kernel], call: Call) -> Verdict:
 def _properties(kernels: Sequence[Kernel], call: Call) -> Iterator[tuple[str, object, list[Any]]]:
     """Each known property of the call: its name, its value, and each kernel's limit on it."""
     operator = call.operator
-    signature = signature_at(operator.domain, operator.type, operator.version or 1)
+    signature = signature_of(operator)
     yield "the opset", operator.version or 1, [kernel.opsets for kernel in kernels]
     for name in dict.fromkeys(name for kernel in kernels for name in kernel.attributes):
-        known = signature.attributes.get(name) if signature else None
-        value = operator.attributes.get(name, known and known.default)
-        value = "unset" if value is None else tuple(value) if isinstance(value, list) else value
+        value = operator.attributes.get(name, "unset")
         yield name, value, [kernel.attributes.get(name) for kernel in kernels]
     first = (*call.inputs, *call.outputs, Type())[0]
     subject = role(signature, 0) if call.inputs else "the output"
     if first.name:
         yield subject, first.name, [kernel.dtypes for kernel in kernels]
-    for name, variable, type_name in _typed_parameters(signature, call) if signature else ():
-        yield name, type_name, [kernel.types.get(variable) for kernel in kernels]
+    if signature:
+        for name, variable, type_name in _typed_parameters(signature, call):
+            yield name, type_name, [kernel.types.get(variable) for kernel in kernels]
     if first.rank is not None:
         yield f"the rank of {subject}", first.rank, [kernel.ranks for kernel in kernels]
 
@@ -107,17 +106,21 @@ def _typed_parameters(signature: Signature, call: Call) -> Iterator[tuple[str, s
 
 
 def _admits(limit: Any, actual: Any) -> bool:
-    return limit is None or (limit.has(actual) if isinstance(limit, Span) else actual in limit)
+    return limit is None or (limit.has(actual) if isinstance(limit, Interval) else actual in limit)
 
 
 def _choices(limits: Sequence[Any]) -> str:
-    if not isinstance(limits[0], Span):
+    if not isinstance(limits[0], Interval):
         return one_of(list(dict.fromkeys(item for limit in limits for item in limit)))
-    spans: list[Span] = []
-    for span in sorted(limits, key=lambda span: span.least):
-        if spans and spans[-1].has(max(span.least - 1, spans[-1].least)):
-            last = spans.pop()
-            most = None if last.most is None or span.most is None else max(last.most, span.most)
-            span = Span(last.least, most)
-        spans.append(span)
-    return one_of(spans)
+    intervals: list[Interval] = []
+    for interval in sorted(limits, key=lambda interval: interval.least):
+        if intervals and intervals[-1].has(max(interval.least - 1, intervals[-1].least)):
+            last = intervals.pop()
+            most = (
+                None
+                if last.most is None or interval.most is None
+                else max(last.most, interval.most)
+            )
+            interval = Interval(last.least, most)
+        intervals.append(interval)
+    return one_of(intervals)

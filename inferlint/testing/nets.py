@@ -9,12 +9,13 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from inferlint.api import analyze, analyze_model
+from inferlint.api import analyze
 from inferlint.readers.caffe2.convert import DOMAIN as CAFFE2
-from inferlint.readers.caffe2.convert import convert
+from inferlint.readers.caffe2.convert import read_model
 from inferlint.readers.caffe2.schema import net_class
 from inferlint.readers.specs import read_spec
 from inferlint.report import Report
+from inferlint.request import Request
 from inferlint.signatures import history
 from inferlint.testing.samples import Fed, OpInfo, Runtime, Sample
 
@@ -122,7 +123,8 @@ class _Caffe2Net(Net):
             name: f"{read_spec(array).dtype}[{','.join(map(str, shapes[name]))}]"
             for name, array in self.fed.items()
         }
-        return analyze_model(convert(self._net(), None, {}, ()), inputs | self.constants)
+        request = Request(read_model(self._net(), None, {}, ()), inputs | self.constants)
+        return Report(request, *request.check())
 
     def _net(self) -> Any:
         inputs, outputs = (

@@ -10,14 +10,13 @@ import numpy as np
 from onnx import helper
 
 from inferlint.errors import InferlintError
-from inferlint.ir.dtypes import ONNX_DTYPES, is_float
+from inferlint.ir.dtypes import ONNX_NUMBERS, is_float
 from inferlint.ir.graph import Declared
 from inferlint.readers.specs import read_spec
 
 Runtime: TypeAlias = Callable[[Any, dict[str, Any]], Sequence[Any]]
 
 NOT_A_TENSOR = Declared("opaque", "no tensor")
-_NUMBERS = {dtype: number for number, dtype in ONNX_DTYPES.items()}
 
 
 @dataclass(frozen=True)
@@ -99,7 +98,7 @@ def _normal(given: Any) -> Any:
         dtype, shape = str(declared.dtype), [int(dim or 0) for dim in declared.shape or ()]
         numbers = np.random.default_rng(0).random(shape) if is_float(dtype) else np.zeros(shape)
         elements = np.full(shape, "a") if dtype == "string" else np.asarray(numbers)
-        return Fed(elements.astype(helper.tensor_dtype_to_np_dtype(_NUMBERS[dtype])))
+        return Fed(elements.astype(helper.tensor_dtype_to_np_dtype(ONNX_NUMBERS[dtype])))
     if isinstance(given, Fed):
         return Fed(_normal(given.array))
     if given is None or isinstance(given, np.ndarray | np.generic):

@@ -30,7 +30,7 @@ CASES = {
     ),
     "a rank that an input size decides": (
         "g (float[2,2] x, int64[1,k] i) => (float[] y) { y = GatherND (x, i) }",
-        ["rank-depends-on-size", "dynamic-axis-fixed"],
+        ["rank-depends-on-size", "not-inferred", "dynamic-axis-fixed"],
     ),
     "a baked pixel count": (
         "g (float[h,w] x) => (float[] y) <int64[1] to = {64}> { y = Reshape (x, to) }",
@@ -59,3 +59,19 @@ def test_codes(text, codes):
 def test_overriding_an_input_sets_its_declarations_aside():
     model = parse("g (float[1,3] x) => (float[1,3] y) { y = Neg (x) }")
     assert analyze(model, inputs={"x": "float32[8,3]"}).diagnostics == ()
+
+
+@pytest.mark.parametrize(
+    ("other", "code"),
+    [("z = my.Unknown (x)", "not-inferred"), ("z = MatMul (w, w)", "shape-mismatch")],
+)
+def test_an_assumption_outlives_an_error_that_it_did_not_cause(other, code):
+    text = f"""g (float[seq] x, float[2, 3] w) => (float[512] y)
+        <int64[1] zero = {{0}}, int64[1] end = {{512}}> {{ y = Slice (x, zero, end) {other} }}"""
+    report = analyze(parse(text, more=', "my" : 1'), assume=["seq >= 512"])
+    assert ([d.code for d in report.diagnostics], report.values["y"].shape) == ([code], (512,))
+
+
+def test_a_stale_declaration_does_not_say_that_the_model_fails():
+    (found,) = analyze(parse("g (float[N] x) => (float[1] y) { y = Neg (x) }")).diagnostics
+    assert (found.witness, found.notes) == (None, ("for example, the two differ at N = 2",))

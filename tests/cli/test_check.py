@@ -118,7 +118,7 @@ def test_an_unreadable_file_does_not_stop_the_others(run):
 
 
 def test_a_bug_is_one_line_and_not_a_finding(run, monkeypatch):
-    monkeypatch.setattr("inferlint.cli.options.analyze_model", lambda *_: {}["lost"])
+    monkeypatch.setattr("inferlint.request.infer", lambda *_: {}["lost"])
     result = run("check", write("m.onnx", parse(CLEAN)))
     assert result.stderr.startswith("error: m.onnx: a bug in inferlint: KeyError('lost') at ")
     assert result.exit_code == 2

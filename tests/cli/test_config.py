@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from inferlint.project.globs import matches
 from tests.models import AT_MOST_512, CAFFE2, CAFFE2_INIT, CLEAN, FAULTY, WARNED, parse, write
 
 CALL = """net (float[4] a, float[6] b) => (float[4] y) { [call] y = com.example.Plus (a, b) }
@@ -121,3 +122,47 @@ def test_a_bad_config_is_refused(run, config, message):
     result = run("check", write("m.onnx", parse(CLEAN)))
     assert message in result.stderr
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
+
+
+NESTED = """g (float[2] a, float[3] b, bool c) => (y) { [pick] y = If (c) <
+    then_branch = t () => (p) { [first] o = Add (a, b) [second] p = Add (a, b) },
+    else_branch = e () => (q) { [third] q = Add (a, b) }> }"""
+CALLS = """g (float[n, 1] a, float[n] b) => (y) {
+    [one] y = com.example.Loss (a, b) [two] z = com.example.Loss (a, b) }
+    <domain: "com.example", opset_import: ["" : 21]>
+    Loss (p, t) => (s) { [sub] d = Sub (p, t) s = ReduceSum <keepdims = 0> (d) }"""
+
+
+@pytest.mark.parametrize(
+    ("graph", "globs", "left"),
+    [
+        (NESTED, ["pick"], 0),
+        (NESTED, ["pick > first", "pick > second", "third"], 0),
+        (NESTED, ["pick > *"], 0),
+        (NESTED, ["pick > first", "second"], 1),
+        (CALLS, ["one"], 1),
+        (CALLS, ["one", "two > sub"], 0),
+    ],
+)
+def test_ignore_nodes_goes_by_the_whole_path_of_each_merged_node(run, graph, globs, left):
+    write("inferlint.toml", f"ignore-nodes = {json.dumps(globs)}")
+    result = run("check", write("m.onnx", parse(graph)), "--format", "json")
+    assert len(json.loads(result.stdout)["files"][0]["diagnostics"]) == left
+
+
+@pytest.mark.parametrize(
+    ("glob", "matched", "other"),
+    [
+        ("m[1].onnx", "a/m[1].onnx", "m1.onnx"),
+        ("!m.onnx", "!m.onnx", "m.onnx"),
+        ("#m.onnx", "#m.onnx", "m.onnx"),
+        ("my nets/", "my nets", "nets"),
+        ("a/**.onnx", "a/b/c/m.onnx", "b/m.onnx"),
+        ("a/**.onnx", "a/m.onnx", "a/m.pb"),
+        ("a**m.onnx", "x/ab/c/dm.onnx", "b/m.onnx"),
+        ("/m.onnx", "m.onnx", "a/m.onnx"),
+        ("m?.onnx", "m1.onnx", "m/.onnx"),
+    ],
+)
+def test_only_stars_and_question_marks_are_special_in_a_glob(glob, matched, other):
+    assert [matches(path, (glob,)) for path in (matched, other)] == [True, False]

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from inferlint import config
+from inferlint.project import config
 from tests.models import ROOT, write
 
 COMMANDS = (ROOT / "docs" / "commands.md").read_text("utf-8")

@@ -1,4 +1,4 @@
-from inferlint.diagnostics import CODES
+from inferlint.codes import CODES
 from tests.models import CLEAN, parse, write
 
 NESTED = """net (bool c, float[n] x) => (float[n] y) {

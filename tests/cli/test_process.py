@@ -2,9 +2,11 @@
 
 import importlib
 import os
+import pkgutil
 import signal
 import subprocess
 import sys
+from operator import attrgetter
 
 import pytest
 
@@ -55,8 +57,9 @@ def test_ctrl_c_during_the_imports_is_quiet():
 
 
 def test_the_exports_survive_the_import_of_their_modules():
-    for module in ("annotate.files", "diff.compare"):
-        importlib.import_module(f"inferlint.{module}")
+    for module in pkgutil.walk_packages(inferlint.__path__, "inferlint."):
+        imported = importlib.import_module(module.name)
+        assert attrgetter(module.name.removeprefix("inferlint."))(inferlint) is imported
     assert all(callable(getattr(inferlint, name)) for name in inferlint.__all__)
 
 
@@ -152,3 +155,20 @@ def test_the_pre_commit_hook(project):
     assert "BAD.ONNX: add" in result.stdout
     assert "Checked 2 models: 1 error." in result.stdout
     assert result.returncode == 1
+
+
+def test_a_code_from_outside_can_be_set_ignored_and_looked_up():
+    write("m.onnx", parse(UNKNOWN_OPERATOR))
+    warns = RULES.replace(
+        "return x", 'c.warn("too-shiny", "it glares"); c.warn("loose", "too"); return x'
+    )
+    write(
+        "r.py",
+        f'{warns}\nimport inferlint.rules as r\nr.register_code("too-shiny", "note", "Dim it.")',
+    )
+    assert "note[too-shiny]" in start("check", "m.onnx", "--rules", "r.py").stdout
+    assert "too-shiny" not in start("check", "m.onnx", "--ignore=too-shiny", "--rules=r.py").stdout
+    assert "Dim it." in start("explain", "too-shiny", "--rules", "r.py").stdout
+    write("inferlint.toml", 'severity = { too-shiny = "error" }\nrules = ["r.py"]')
+    result = start("check", "m.onnx", "--format", "sarif")
+    assert (result.returncode, '"ruleId": "loose"' in result.stdout) == (1, True)

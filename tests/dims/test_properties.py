@@ -6,7 +6,7 @@ import os
 from hypothesis import given, settings
 
 from inferlint.dims import Facts, Predicate, bounds, broadcast, cancel, substitute
-from inferlint.dims.domain import Span, membership, solve
+from inferlint.dims.domain import Stretch, membership, solve
 from inferlint.dims.search import example
 from tests.dims.expressions import NAMES, SYMBOLS, build, pick, pick_condition, points, randoms
 
@@ -71,14 +71,14 @@ def test_a_solved_domain_has_just_the_sizes_that_work(rng):
     tree = pick_condition(rng, names=("a",))
     condition, (symbol,) = build(tree), SYMBOLS["a"].symbols
     domain = (
-        solve(condition, symbol, (Span(symbol.lo, symbol.hi),))
+        solve(condition, symbol, (Stretch(symbol.lo, symbol.hi),))
         if isinstance(condition, Predicate)
         else None
     )
     if domain is not None:
         described = membership(domain, SYMBOLS["a"])
         for n in (*range(70), 1000, 1001, 54321):
-            inside = any(span.lo <= n <= span.hi and span.fits(n) for span in domain)
+            inside = any(stretch.lo <= n <= stretch.hi and stretch.fits(n) for stretch in domain)
             assert inside == build(tree, {"a": n}) == printed(described, {"a": n}), (
                 tree,
                 domain,

@@ -9,7 +9,8 @@ import pytest
 from onnx import helper
 
 from inferlint import InferlintError, analyze
-from inferlint.engine import limits, registry
+from inferlint.engine import limits, plans
+from inferlint.engine.registry import find_rule
 from tests.runtime import contradictions, parse, run
 
 
@@ -89,7 +90,9 @@ def test_readers_of_one_runtime_value_share_its_symbols():
     ids=["function body", "onnx inference"],
 )
 def test_a_standard_operator_without_a_rule_falls_back(monkeypatch, op_type, call, shape):
-    monkeypatch.delitem(registry.all_rules(), ("", op_type))
+    monkeypatch.setattr(
+        plans, "find_rule", lambda op: None if op.type == op_type else find_rule(op)
+    )
     model = parse(f"g (float[n,3] x) => (float[] y) {{ y = {call} }}")
     report = analyze(model)
     assert (found(report), report.values["y"].shape) == ([], shape)

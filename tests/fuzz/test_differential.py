@@ -9,7 +9,9 @@ from collections import Counter
 import onnx
 import pytest
 
-from inferlint import analyze
+from inferlint import Report
+from inferlint.readers import read
+from inferlint.request import Request
 from tests.fuzz.graphs import SYMBOLS, Builder, feeds
 from tests.runtime import contradictions, evaluate, session
 
@@ -23,7 +25,9 @@ def findings(seed, tally):
         runner = session(model)
     except Exception:
         return
-    report = analyze(model)
+    request = Request(read(model))
+    analysis, diagnostics = request.check()
+    report = Report(request, analysis, diagnostics)
     tally.update(graphs=1, nodes=len(model.graph.node))
     yield from (d.message for d in report.diagnostics if d.code == "rule-crashed")
 
@@ -46,25 +50,25 @@ def findings(seed, tally):
         except ZeroDivisionError:
             problems = ["a constraint divides by zero"]
         tally["compared runs"] += 1
-        if problems and not _assumptions_hold(report, bound, arrays):
+        if problems and not _premises_hold(analysis, bound, arrays):
             tally["runs that differ outside the assumptions"] += 1
         elif problems:
             yield f"at {sizes}: {problems[0]}"
 
 
-def _assumptions_hold(report, sizes, arrays):
+def _premises_hold(analysis, sizes, arrays):
     for name, array in arrays.items():  # Bind the fresh symbols that later facts did away with.
-        first_seen = report._analysis.frame[name]
+        first_seen = analysis.main.computed(name)
         for dim, size in zip(
             first_seen.shape if first_seen.inferred else (), array.shape, strict=False
         ):
             sizes.setdefault(str(dim), size)
-    for assumption in report._analysis.scope.assumptions:
+    for premise in analysis.premises:
         try:
-            if not evaluate(assumption, sizes):
+            if not evaluate(premise, sizes):
                 return False
         except NameError:  # It is about a size that no value shows, so it may excuse an error only.
-            if report._analysis.scope.failed:
+            if analysis.faults:
                 return False
         except ZeroDivisionError:
             return False

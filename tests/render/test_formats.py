@@ -5,8 +5,9 @@ import pytest
 from click import unstyle
 
 from inferlint.diagnostics import Diagnostic, Operand, Source
-from inferlint.render import Outcome, aligned, as_json, github, printable, sarif, text
+from inferlint.render import Outcome, as_json, github, sarif, text
 from inferlint.render.json import document
+from inferlint.text.terminal import aligned, printable
 
 FAULT = Diagnostic(
     "shape-mismatch",
@@ -21,8 +22,9 @@ FAULT = Diagnostic(
     source=Source("net.py", 12),
     line=7,
     others=("add_1", "add_2", "add_3", "add_4"),
+    file="my nets/a,é.onnxtxt",
 )
-NOTE = Diagnostic("missing-weights", "note", "absent")
+NOTE = Diagnostic("missing-weights", "note", "absent", file=FAULT.file)
 OUTCOMES = [
     Outcome(Path("my nets/a,é.onnxtxt"), [FAULT, NOTE]),
     Outcome(Path("b.onnx"), failure="b.onnx: the file is empty"),

@@ -9,6 +9,7 @@ import pytest
 
 from inferlint import signatures
 from inferlint.engine.registry import find_rule
+from inferlint.ir.graph import Operator
 from inferlint.signatures.schemas import describe
 from inferlint.testing import OpInfo
 from tests.rules.nets import Net
@@ -25,7 +26,7 @@ WITH_TESTS_OF_THEIR_OWN = {
 
 def test_every_operator_version_has_a_rule():
     versions = [(s.domain, s.name, s.since_version) for s in SCHEMAS if not s.deprecated]
-    assert [version for version in versions if find_rule(*version) is None] == []
+    assert [version for version in versions if find_rule(Operator(*version, 1)) is None] == []
 
 
 def test_every_operator_has_a_valid_sample():

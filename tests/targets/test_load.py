@@ -1,7 +1,7 @@
 import pytest
 
 from inferlint import InferlintError
-from inferlint.targets import SHIPPED, Span
+from inferlint.targets import SHIPPED, Interval
 from inferlint.targets.load import load
 
 ENTRY = 'format = 1\n[[kernels]]\noperators = ["Conv"]\n'
@@ -63,4 +63,4 @@ def test_a_file_from_windows_reads_the_same(tmp_path):
     path = tmp_path / "ngraph.toml"
     path.write_text((SHIPPED / path.name).read_text("utf-8"), "utf-8-sig", newline="\r\n")
     assert load(path) == load(str(path)) == load("ngraph")
-    assert [kernel.ranks for kernel in load(path).kernels["caffe2", "SpatialBN"]] == [Span(2)]
+    assert [kernel.ranks for kernel in load(path).kernels["caffe2", "SpatialBN"]] == [Interval(2)]

@@ -11,9 +11,10 @@ from inferlint.errors import InferlintError
 from inferlint.ir.dtypes import ONNX_DTYPES
 from inferlint.ir.graph import Declared, Model
 from inferlint.readers.caffe2.arguments import read_arguments, text
-from inferlint.readers.caffe2.convert import convert
+from inferlint.readers.caffe2.convert import read_model
 from inferlint.readers.caffe2.messages import is_net, is_text, load
 from inferlint.readers.identify import refusal
+from inferlint.readers.sources import Serialized, name_of
 
 __all__ = ["init_net_beside", "is_net", "read_net"]
 
@@ -25,20 +26,23 @@ _PLACEHOLDERS = (
 """How Caffe2's exporters make an input's blob exist, without saying anything of its shape."""
 
 
-def read_net(path: Path, init_net: Path | None = None, fed: Collection[str] = ()) -> Model:
+def read_net(
+    source: Serialized, init_net: Serialized | None = None, fed: Collection[str] = ()
+) -> Model:
     """The net in a file. The blobs that `fed` names are inputs, even if the init net fills them."""
-    net, given = load(path), {}
-    if "predict_net" in path.stem:
+    net, given = load(source), {}
+    path = source if isinstance(source, Path) else None
+    if path and "predict_net" in path.stem:
         init_net = init_net or init_net_beside(path)
         given = _value_info(path.with_name("value_info.json"))
     init = load(init_net) if init_net else None
     if init_net and init and not all(op.type for op in init.op):
         raise refusal(init_net, "a Caffe2 net", "an operator has no type")
     try:
-        model = convert(net, init, given, [*fed, *_placeholders(net, init)])
+        model = read_model(net, init, given, [*fed, *_placeholders(net, init)])
     except InferlintError as error:
-        raise InferlintError(f"{path}: {error}") from error
-    return model._replace(text_file=path) if is_text(path) else model
+        raise InferlintError(f"{name_of(source)}: {error}") from error
+    return model._replace(file=path, is_text=is_text(source))
 
 
 def init_net_beside(path: Path) -> Path | None:

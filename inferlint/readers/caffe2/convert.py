@@ -57,7 +57,9 @@ class _Call(NamedTuple):
         return int(self.arguments["device_type"])
 
 
-def convert(net: Any, init_net: Any, given: Mapping[str, Declared], fed: Collection[str]) -> Model:
+def read_model(
+    net: Any, init_net: Any, given: Mapping[str, Declared], fed: Collection[str]
+) -> Model:
     """One graph of both nets. Blobs that are `given` or `fed` are inputs, whatever fills them."""
     external = [text(blob) for blob in net.external_input]
     supplied = {*given, *fed}

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, BinaryIO
 
 from inferlint.errors import InferlintError
 from inferlint.readers.identify import refusal
+from inferlint.readers.sources import Serialized, name_of, opened
 from inferlint.readers.wire import LARGE, Layout, WireError, skim
 
 _MAX_DEPTH = 100  # As in protobuf's binary parser.
@@ -32,10 +32,10 @@ _LONG_TEXT = 8 * 1024  # Parsing text is slow, so less of it is kept than of a b
 _OVERLAP = 256
 
 
-def is_net(path: Path) -> bool:
+def is_net(source: Serialized) -> bool:
     """Whether a file starts as a NetDef does: with its name, if any, and then an operator."""
     try:
-        with path.open("rb") as file:
+        with opened(source) as file:
             head = file.read(LARGE)
     except OSError:
         return False
@@ -48,26 +48,26 @@ def is_net(path: Path) -> bool:
     return bool(_BINARY_OPERATOR.match(head, start))
 
 
-def is_text(path: Path) -> bool:
-    with path.open("rb") as file:
+def is_text(source: Serialized) -> bool:
+    with opened(source) as file:
         return bool(_TEXT.match(file.read(LARGE)))
 
 
-def load(path: Path) -> Any:
+def load(source: Serialized) -> Any:
     """The NetDef in a file."""
     from google.protobuf.message import DecodeError
 
     from inferlint.readers.caffe2.schema import net_class
 
     try:
-        with path.open("rb") as file:
-            if not is_text(path):
+        with opened(source) as file:
+            if not is_text(source):
                 return net_class().FromString(skim(file, _NET))
             return parse_text(b"".join(_skim_text(file)).decode("utf-8-sig"))
     except OSError as error:
-        raise InferlintError(f"{path}: {error.strerror}") from error
+        raise InferlintError(f"{name_of(source)}: {error.strerror}") from error
     except (DecodeError, WireError, ValueError) as error:
-        raise refusal(path, "a Caffe2 net", str(error)) from error
+        raise refusal(source, "a Caffe2 net", str(error)) from error
 
 
 def parse_text(text: str) -> Any:

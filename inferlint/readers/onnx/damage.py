@@ -29,7 +29,7 @@ def cause(model: bytes) -> str:
         return "it is damaged"
     if depth < MAX_NESTING:
         return "it is damaged"
-    nested = f"{'at least ' * (depth == _COUNTED)}{depth}"
+    nested = f"at least {depth}" if depth == _COUNTED else depth
     return f"its subgraphs nest to a depth of {nested}, and protobuf reads at most {MAX_NESTING}"
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from google.protobuf.message import DecodeError
 
 from inferlint.errors import InferlintError
+from inferlint.readers.sources import Serialized, opened, suffix_of
 from inferlint.readers.wire import Layout, WireError, skim
 
 TEXT_FORMATS = {
@@ -47,40 +48,44 @@ def schema() -> ModuleType:
     return module
 
 
-def load(path: Path) -> Any:
+def load(source: Serialized) -> Any:
     """The ModelProto in a file. A binary one comes without its large tensors' data."""
-    text_format = TEXT_FORMATS.get(path.suffix.lower())
-    proto = _load_text(path, text_format) if text_format else _load_binary(path)
+    text_format = TEXT_FORMATS.get(suffix_of(source))
+    proto = (
+        _load_text(source, text_format)
+        if text_format and isinstance(source, Path)
+        else _load_binary(source)
+    )
     if not proto.HasField("graph"):
-        raise _refusal(path, "it has no graph")
+        raise _refusal(source, "it has no graph")
     return proto
 
 
-def _load_binary(path: Path) -> Any:
+def _load_binary(source: Serialized) -> Any:
     try:
-        with path.open("rb") as file:
+        with opened(source) as file:
             message = skim(file, MODEL)
         return schema().ModelProto.FromString(message)
     except WireError as error:
-        raise _refusal(path, f"it is truncated or damaged: {error}") from error
+        raise _refusal(source, f"it is truncated or damaged: {error}") from error
     except DecodeError as error:
         from inferlint.readers.onnx.damage import cause
 
-        raise _refusal(path, cause(message)) from error
+        raise _refusal(source, cause(message)) from error
 
 
-def _load_text(path: Path, text_format: str) -> Any:
+def _load_text(source: Path, text_format: str) -> Any:
     import warnings
 
     import onnx
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            return onnx.load_model_from_string(path.read_text("utf-8-sig"), text_format)
+            return onnx.load_model_from_string(source.read_text("utf-8-sig"), text_format)
     except RecursionError as error:
-        raise _refusal(path, "its messages nest too deep") from error
+        raise _refusal(source, "its messages nest too deep") from error
     except Exception as error:  # The three parsers share no class of errors.
-        raise _refusal(path, _one_line(error)) from error
+        raise _refusal(source, _one_line(error)) from error
 
 
 def _one_line(error: Exception) -> str:
@@ -90,8 +95,8 @@ def _one_line(error: Exception) -> str:
     return line if len(line) <= 300 else f"{line[:150]} ... {line[-150:]}"
 
 
-def _refusal(path: Path, reason: str) -> InferlintError:
+def _refusal(source: Serialized, reason: str) -> InferlintError:
     from inferlint.readers.identify import instead_of_binary, refusal
 
-    other = None if path.suffix.lower() in TEXT_FORMATS else instead_of_binary(path)
-    return refusal(path, "an ONNX model", other or reason)
+    other = None if suffix_of(source) in TEXT_FORMATS else instead_of_binary(source)
+    return refusal(source, "an ONNX model", other or reason)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, wraps
@@ -19,20 +20,17 @@ _KINDS: dict[str, tuple[tuple[type, ...], str]] = {
     "Graph": ((Graph,), "a net"),
 }
 _TENSOR = ("Tensor", "Tensor | None")
-_VARARGS = 0x04
 
 
 def checked(rule: Callable[..., Any]) -> Callable[..., Any]:
     """The rule, with a check that a node has the kinds that it names, and no surplus output."""
-    code, annotations = rule.__code__, rule.__annotations__
-    names = code.co_varnames[1 : code.co_argcount]
-    rest = code.co_argcount + code.co_kwonlyargcount
-    others = code.co_varnames[rest] if code.co_flags & _VARARGS else ""
+    annotations = rule.__annotations__
 
     @wraps(rule)
     def check(c: Context, *inputs: Value | None, **arguments: Any) -> Any:
+        names = _input_names(rule)
         for index, value in enumerate(inputs):
-            name = names[index] if index < len(names) else others
+            name = names[min(index, len(names) - 1)]
             if value and not isinstance(value, Tensor) and annotations.get(name) in _TENSOR:
                 need = f"input {index} to be a tensor, but it is of type {value}"
                 c.fail(need, code="dtype-mismatch")
@@ -44,6 +42,13 @@ def checked(rule: Callable[..., Any]) -> Callable[..., Any]:
         return outputs
 
     return check
+
+
+@cache
+def _input_names(rule: Callable[..., Any]) -> list[str]:
+    """The last one may stand for any number of inputs."""
+    _, *parameters = inspect.signature(rule).parameters.values()
+    return [p.name for p in parameters if p.kind not in (p.KEYWORD_ONLY, p.VAR_KEYWORD)]
 
 
 def integer(c: Context, name: str, default: int = 0) -> int:
@@ -72,7 +77,7 @@ def from_front(c: Context, axes: Sequence[int], name: str = "axes") -> Sequence[
 
 def require_outputs(c: Context, count: int) -> None:
     """Require as many outputs as the inputs or the arguments call for."""
-    need = f"{count} output{'s' * (count != 1)}, but has {c.output_count}"
+    need = f"{count} {'output' if count == 1 else 'outputs'}, but has {c.output_count}"
     c.require_attribute(c.output_count == count, need)
 
 
@@ -108,6 +113,8 @@ def _alternatives(annotation: str) -> tuple[list[str], list[str]]:
         items = re.fullmatch(r"(?:Sequence|tuple)\[(\w+)(?:, \.\.\.)?\]", alternative)
         if (items[1] if items else alternative) not in _KINDS:
             return [], []
-        lists += [items[1]] if items else []
-        singles += [] if items else [alternative]
+        if items:
+            lists.append(items[1])
+        else:
+            singles.append(alternative)
     return singles, lists

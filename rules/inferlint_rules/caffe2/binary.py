@@ -50,7 +50,7 @@ def _legacy_aligned(c: Context, b: Tensor, a: Tensor) -> Tensor:
         return b.reshaped(())
     b = aligned(c, b, a, start)
     wide = [axis for axis, dim in enumerate(b.shape) if c.decide(equal(dim, 1)) is False]
-    for axis in range(wide[0], wide[-1]) if wide else ():
+    for axis in range(min(wide, default=0), max(wide, default=0)):
         size = a.shape[a.rank - b.rank + axis]
         c.require_equal(b.shape[axis], size, f"axis {axis} of its second input")
     return b

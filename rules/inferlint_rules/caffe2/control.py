@@ -47,7 +47,8 @@ def while_(
         return _run(c, cond_net, _run(c, loop_net, state))
 
     state = _run(c, cond_net, blobs)
-    for _ in range(_MOST_UNROLLED if all(map(_is_innermost, nets)) else 0):
+    unrolled = _MOST_UNROLLED if all(map(_is_innermost, nets)) else 0
+    for _ in range(unrolled):
         if UNKNOWN in state or _truth(c, state[0]) is not True:
             break
         state = iteration(state)
@@ -123,8 +124,9 @@ def onnx_while(
     if not trips and not goes_on(0):  # A scanned output's dtype depends on whether the body runs.
         return [*fixed.after(None), *[UNKNOWN] * (c.output_count - count)]
     total = c.data_dependent(1) if has_cond or most is None else most
-    final = fixed.after(None if has_cond or most is None else most - trips)
-    return [*final, *(_stacked(c, item, total) for item in fixed.extras())]
+    left = None if has_cond or most is None else most - trips
+    fixed.runs(left)
+    return [*fixed.after(left), *(_stacked(c, item, total) for item in fixed.extras())]
 
 
 def _stacked(c: Context, item: Value, trips: Dim) -> Value:

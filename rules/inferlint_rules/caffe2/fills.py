@@ -61,8 +61,9 @@ def diagonal_fill(
 ) -> Tensor:
     output = Tensor(_dtype_of(c, value, dtype), _shape(c, like))
     c.require_min_rank(output, 2, "its output")
-    for size in output.shape if output.rank > 2 else ():
-        c.require_equal(size, output.shape[0], "each size of an output of rank 3 or more")
+    if output.rank > 2:
+        for size in output.shape:
+            c.require_equal(size, output.shape[0], "each size of an output of rank 3 or more")
     return output
 
 

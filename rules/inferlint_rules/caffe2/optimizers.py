@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from inferlint.rules import Context, Dim, Tensor, equal
 from inferlint_rules.caffe2._dialect import rule
@@ -21,38 +22,131 @@ from inferlint_rules.caffe2._operands import (
 )
 from inferlint_rules.caffe2._ragged import require_cover, require_rows, row_size
 
-_UPDATES = {
-    "Adagrad": "param* moment* grad lr? -> param moment grad grad",
-    "SparseAdagrad": "param* moment* indices grad lr -> param moment",
-    "RowWiseSparseAdagrad": "param* row_moment* indices grad lr counter? -> param row_moment",
-    "Adadelta": "param* moment* delta* grad lr? -> param moment delta",
-    "SparseAdadelta": "param moment delta indices grad lr -> param moment delta",
-    "Adam": "param mom1 mom2 grad lr iter? -> param mom1 mom2 grad",
-    "DecayAdagrad": "param mom1 mom2 grad lr iter? -> param mom1 mom2 grad",
-    "SparseAdam": "param mom1 mom2 indices grad lr iter? -> param mom1 mom2 grad",
-    "RowWiseSparseAdam": "param mom1 row_moment indices grad lr iter?"
-    " -> param mom1 row_moment grad",
-    "SmartDecaySparseAdam": "param mom1 mom2 last_seen indices grad lr iter?"
-    " -> param mom1 mom2 last_seen",
-    "Ftrl": "param* n_z* grad alpha -> param n_z",
-    "GFtrl": "param* n_z* grad alpha -> param n_z",
-    "SparseFtrl": "param* n_z*? indices grad? alpha -> param n_z",
-    "MomentumSGD": "grad* moment* lr -> grad moment",
-    "SparseMomentumSGDUpdate": "grad moment lr param* indices -> grad moment param",
-    "RmsProp": "grad* mean_squares* moment* lr -> grad mean_squares moment",
-    "Storm": "param* moment* grad_sq_sum* grad lr -> param moment grad_sq_sum",
-    "SparseStorm": "param moment grad_sq_sum grad indices lr -> param moment grad_sq_sum",
-    "Wngrad": "param* seq_b*? grad lr? -> param seq_b seq_b grad",
-    "SparseWngrad": "param seq_b indices grad lr -> param seq_b",
-    "YellowFin": "param moment lr mu curv_win g_avg g2_avg scalars_memory grad iter?"
-    " -> param moment lr mu curv_win g_avg g2_avg scalars_memory",
-    "LearningRateAdaption": "lr grad effective_grad -> lr",
-    "WeightScale": "param iter? -> param",
-}
-"""The roles of the inputs, and the input that each output is like.
 
-A role marked `?` has a size that Caffe2 does not check, and one marked `*` is `_overwritten`.
-"""
+class Update(NamedTuple):
+    """An optimizer, by the roles of its inputs."""
+
+    takes: Sequence[str]
+    gives: Sequence[str] = ()
+    """The input that each output is like."""
+    overwritten: Sequence[str] = ()
+    """Those that Caffe2 replaces if they have another dtype."""
+    unchecked: Sequence[str] = ()
+    """Those whose size Caffe2 does not check."""
+
+
+_UPDATES = {
+    "Adagrad": Update(
+        ("param", "moment", "grad", "lr"),
+        gives=("param", "moment", "grad", "grad"),
+        overwritten=("param", "moment"),
+        unchecked=("lr",),
+    ),
+    "SparseAdagrad": Update(
+        ("param", "moment", "indices", "grad", "lr"),
+        gives=("param", "moment"),
+        overwritten=("param", "moment"),
+    ),
+    "RowWiseSparseAdagrad": Update(
+        ("param", "row_moment", "indices", "grad", "lr", "counter"),
+        gives=("param", "row_moment"),
+        overwritten=("param", "row_moment"),
+        unchecked=("counter",),
+    ),
+    "Adadelta": Update(
+        ("param", "moment", "delta", "grad", "lr"),
+        gives=("param", "moment", "delta"),
+        overwritten=("param", "moment", "delta"),
+        unchecked=("lr",),
+    ),
+    "SparseAdadelta": Update(
+        ("param", "moment", "delta", "indices", "grad", "lr"), gives=("param", "moment", "delta")
+    ),
+    "Adam": Update(
+        ("param", "mom1", "mom2", "grad", "lr", "iter"),
+        gives=("param", "mom1", "mom2", "grad"),
+        unchecked=("iter",),
+    ),
+    "DecayAdagrad": Update(
+        ("param", "mom1", "mom2", "grad", "lr", "iter"),
+        gives=("param", "mom1", "mom2", "grad"),
+        unchecked=("iter",),
+    ),
+    "SparseAdam": Update(
+        ("param", "mom1", "mom2", "indices", "grad", "lr", "iter"),
+        gives=("param", "mom1", "mom2", "grad"),
+        unchecked=("iter",),
+    ),
+    "RowWiseSparseAdam": Update(
+        ("param", "mom1", "row_moment", "indices", "grad", "lr", "iter"),
+        gives=("param", "mom1", "row_moment", "grad"),
+        unchecked=("iter",),
+    ),
+    "SmartDecaySparseAdam": Update(
+        ("param", "mom1", "mom2", "last_seen", "indices", "grad", "lr", "iter"),
+        gives=("param", "mom1", "mom2", "last_seen"),
+        unchecked=("iter",),
+    ),
+    "Ftrl": Update(
+        ("param", "n_z", "grad", "alpha"), gives=("param", "n_z"), overwritten=("param", "n_z")
+    ),
+    "GFtrl": Update(
+        ("param", "n_z", "grad", "alpha"), gives=("param", "n_z"), overwritten=("param", "n_z")
+    ),
+    "SparseFtrl": Update(
+        ("param", "n_z", "indices", "grad", "alpha"),
+        gives=("param", "n_z"),
+        overwritten=("param", "n_z"),
+        unchecked=("n_z", "grad"),
+    ),
+    "MomentumSGD": Update(
+        ("grad", "moment", "lr"), gives=("grad", "moment"), overwritten=("grad", "moment")
+    ),
+    "SparseMomentumSGDUpdate": Update(
+        ("grad", "moment", "lr", "param", "indices"),
+        gives=("grad", "moment", "param"),
+        overwritten=("param",),
+    ),
+    "RmsProp": Update(
+        ("grad", "mean_squares", "moment", "lr"),
+        gives=("grad", "mean_squares", "moment"),
+        overwritten=("grad", "mean_squares", "moment"),
+    ),
+    "Storm": Update(
+        ("param", "moment", "grad_sq_sum", "grad", "lr"),
+        gives=("param", "moment", "grad_sq_sum"),
+        overwritten=("param", "moment", "grad_sq_sum"),
+    ),
+    "SparseStorm": Update(
+        ("param", "moment", "grad_sq_sum", "grad", "indices", "lr"),
+        gives=("param", "moment", "grad_sq_sum"),
+    ),
+    "Wngrad": Update(
+        ("param", "seq_b", "grad", "lr"),
+        gives=("param", "seq_b", "seq_b", "grad"),
+        overwritten=("param", "seq_b"),
+        unchecked=("seq_b", "lr"),
+    ),
+    "SparseWngrad": Update(("param", "seq_b", "indices", "grad", "lr"), gives=("param", "seq_b")),
+    "YellowFin": Update(
+        (
+            "param",
+            "moment",
+            "lr",
+            "mu",
+            "curv_win",
+            "g_avg",
+            "g2_avg",
+            "scalars_memory",
+            "grad",
+            "iter",
+        ),
+        gives=("param", "moment", "lr", "mu", "curv_win", "g_avg", "g2_avg", "scalars_memory"),
+        unchecked=("iter",),
+    ),
+    "LearningRateAdaption": Update(("lr", "grad", "effective_grad"), gives=("lr",)),
+    "WeightScale": Update(("param", "iter"), gives=("param",), unchecked=("iter",)),
+}
 
 _DTYPES = {
     "indices": INDICES,
@@ -76,22 +170,21 @@ _POLICIES = (
 
 @rule(*_UPDATES)
 def update(c: Context, *inputs: Tensor) -> list[Tensor]:
-    takes, gives = _UPDATES[c.op_type].split("->")
-    given = _checked(c, takes, inputs)
-    return [given[role].blank() for role in gives.split()]
+    optimizer = _UPDATES[c.op_type]
+    given = _checked(c, optimizer, inputs)
+    return [given[role].blank() for role in optimizer.gives]
 
 
-def _checked(c: Context, takes: str, inputs: tuple[Tensor, ...]) -> dict[str, Tensor]:
+def _checked(c: Context, optimizer: Update, inputs: tuple[Tensor, ...]) -> dict[str, Tensor]:
     """The inputs by role, once each has the dtype and the size that its role calls for."""
-    marked = {word.rstrip("*?"): word for word in takes.split()}
-    given = dict(zip(marked, inputs, strict=False))
+    given = dict(zip(optimizer.takes, inputs, strict=False))
     for role, x in given.items():
-        if "*" in marked[role]:
+        if role in optimizer.overwritten:
             given[role] = _overwritten(c, x, "float32", role)
         require_types(c, _DTYPES.get(role, FLOAT), **{role: given[role]})
         if role not in _FREE:
             actual, expected, what = _sizes(c, role, given)
-            if "?" in marked[role]:
+            if role in optimizer.unchecked:
                 expect_equal(c, actual, expected, what)
             else:
                 c.require_equal(actual, expected, what)
@@ -141,7 +234,7 @@ def _check_rows(c: Context, given: Mapping[str, Tensor]) -> None:
 @rule("MomentumSGDUpdate", "FP16MomentumSGDUpdate", "FP32MomentumSGDUpdate")
 def momentum_update(c: Context, *inputs: Tensor) -> list[Tensor]:
     c.require_attribute(len(inputs) == 4, f"4 inputs, but has {len(inputs)}")
-    grad, moment, _ = _checked(c, "grad* moment* lr", inputs).values()
+    grad, moment, _ = _checked(c, _UPDATES["MomentumSGD"], inputs).values()
     param = _overwritten(c, inputs[3], "float32", "param")
     expect_count(c, grad.size, param=param)
     return [grad, moment, param]
@@ -157,21 +250,26 @@ def momentum_update(c: Context, *inputs: Tensor) -> list[Tensor]:
 )
 def fused_adagrad(c: Context, param: Tensor, moment: Tensor, *others: Tensor) -> list[Tensor]:
     """Adagrad on the gradient of a pooled lookup. A third output is that of the weights."""
-    weights = "weights" if "Weighted" in c.op_type else ""
+    weights = ("weights",) if "Weighted" in c.op_type else ()
+    lookup = (*weights, "indices", "grad", "lr", "lengths")
     if c.op_type.startswith("RowWise"):
-        takes = f"param row_moment {weights} indices grad lr lengths"
+        optimizer = Update(("param", "row_moment", *lookup))
     else:
-        takes = f"param moment {weights} indices grad? lr? lengths"
-    given = _checked(c, takes, (param, moment, *others))
+        optimizer = Update(("param", "moment", *lookup), unchecked=("grad", "lr"))
+    given = _checked(c, optimizer, (param, moment, *others))
     count = given["indices"].size
     if weights:
-        expect_count(c, count, weights=given[weights])
+        expect_count(c, count, weights=given["weights"])
     return [param.blank(), moment.blank(), param.with_shape((count,))]
 
 
 @rule("Lars")
 def lars(c: Context, *inputs: Tensor) -> Tensor:
-    _checked(c, "param grad wd? trust? lr_max?", inputs)
+    _checked(
+        c,
+        Update(("param", "grad", "wd", "trust", "lr_max"), unchecked=("wd", "trust", "lr_max")),
+        inputs,
+    )
     return Tensor("float32", (1,))
 
 

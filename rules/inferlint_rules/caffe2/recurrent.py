@@ -134,7 +134,7 @@ def recurrent_network(
     lengths = link_window or [1] * len(link_external)
     _require_pairs(c, "link_window", lengths, link_external)
     windows = list(map(part, link_external, lengths))
-    results = c.call(step_net, [*windows, Tensor("int32", (1,))])
+    results = c.call(step_net, [*windows, Tensor("int32", (1,))], trips=steps)
     for name, window, result in zip(link_external, windows, results, strict=True):
         if isinstance(result, Tensor) and c.decide(equal(result.size, window.size)) is False:
             lost = f"its step writes {result} into {window} of {name!r}, so the result is lost"

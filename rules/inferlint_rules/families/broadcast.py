@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial, reduce
 
-from inferlint.rules import Context, Dim, Shape, Tensor, broadcast, cancel, equal, rule, unequal
+from inferlint.rules import Context, Dim, Shape, Tensor, broadcast, equal, rule
 from inferlint_rules.families.arithmetic import Fold, converted, evaluate
 from inferlint_rules.families.elements import is_small, repeated, span_of
 
@@ -75,8 +75,7 @@ def broadcast_shapes(c: Context, *shapes: Shape) -> Shape:
 def _broadcast_dims(c: Context, axis: int, a: Dim, b: Dim) -> Dim:
     if a == b or 1 in (a, b):
         return b if a == 1 else a
-    x, y, shared = cancel(a, b)
-    c.assume(unequal(shared, 0))
+    x, y, _ = c.cancel(a, b)
     need = f"the sizes {a} and {b} on axis {axis} to be equal, or one of them to be 1"
     c.require(equal(x, y) | equal(a, 1) | equal(b, 1), need, sizes=(a, b))
     return broadcast(a, b)

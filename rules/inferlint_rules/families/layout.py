@@ -84,10 +84,9 @@ def _wildcard(c: Context, data: Tensor, others: Sequence[Dim], zero_copies: bool
 
 
 def require_same_count(c: Context, data: Tensor, count: Dim) -> None:
-    has, needs, shared = cancel(data.size, count)
-    if has != needs:
-        c.assume(unequal(shared, 0))
-        need = f"{needs} element{'s' * (needs != 1)}{_per(shared)}"
+    if data.size != count:
+        has, needs, shared = c.cancel(data.size, count)
+        need = f"{needs} {'element' if needs == 1 else 'elements'}{_per(shared)}"
         if not c.admits(equal(has, needs), f"{need}, and has {has}", sizes=(needs, has)):
             c.fail(f"{need}, but its input has {has}", sizes=(needs, has))
 

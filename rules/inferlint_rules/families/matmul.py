@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Dim, Shape, Tensor, cancel, equal, unequal
+from inferlint.rules import Context, Dim, Shape, Tensor, equal
 from inferlint_rules.families.broadcast import broadcast_shapes, require_broadcasts_to
 
 
@@ -29,7 +29,6 @@ def gemm_shape(
 def require_inner(c: Context, columns: Dim, rows: Dim) -> None:
     """Require the left matrix to have as many columns as the right one has rows."""
     if columns != rows:
-        x, y, shared = cancel(columns, rows)
-        c.assume(unequal(shared, 0))
+        x, y, _ = c.cancel(columns, rows)
         need = f"the {columns} columns of A to match the {rows} rows of B"
         c.require(equal(x, y), need, sizes=(columns, rows))

@@ -88,7 +88,7 @@ class Window(NamedTuple):
             fits = len(kernel) == len(self.kernel)
             if not (fits and c.admits(all_of(map(equal, kernel, self.kernel)), need)):
                 c.fail(f"{need}, but W is {w}", sizes=kernel)
-        return self if self.kernel else self._replace(kernel=kernel)
+        return self._replace(kernel=kernel)
 
     def slide(self, c: Context, sizes: Sequence[Dim]) -> Shape:
         """How many places the window takes along each spatial axis. It must take one or more."""

@@ -60,6 +60,7 @@ def loop(
     once = entered is not None and bool(c.decide(entered))
     if trips is None and scanned:
         trips = c.data_dependent(int(once), ceiling)
+    fixed.runs(trips)
     stacked = [_stacked(c, value, 0, trips or 0) for value in scanned]
     return [*fixed.after(trips, at_least_once=once), *stacked]
 
@@ -73,6 +74,20 @@ def scan(
     scan_input_axes: Sequence[int] = (),
     scan_output_axes: Sequence[int] = (),
 ) -> list[Value]:
+    return _scanned(c, inputs, body, num_scan_inputs, scan_input_axes, scan_output_axes)
+
+
+def _scanned(
+    c: Context,
+    inputs: Sequence[Tensor],
+    body: Graph,
+    num_scan_inputs: int,
+    scan_input_axes: Sequence[int] = (),
+    scan_output_axes: Sequence[int] = (),
+    *,
+    scans: Dim | None = 1,
+) -> list[Value]:
+    """`scans` is how many whole scans the node makes, if that is known."""
     c.require_attribute(1 <= num_scan_inputs <= len(inputs), f"1 to {len(inputs)} scan inputs")
     _require_outputs(c, body, c.output_count, "body")
     initial, scanned = inputs[:-num_scan_inputs], inputs[-num_scan_inputs:]
@@ -85,6 +100,7 @@ def scan(
     for index, length in enumerate(lengths):
         trips = c.require_equal(length, trips, f"the length of scan input {index}")
     fixed = c.loop(lambda state: c.call(body, [*state, *items]), initial)
+    fixed.runs(None if scans is None else scans * trips)
     extras = fixed.extras()
     axes = _per_value(c, scan_output_axes, len(extras), "output")
     return [
@@ -103,10 +119,9 @@ def batched_scan(
         c.require_equal(x.shape[0], inputs[0].shape[0], f"the batch size of input {index}")
     batch = inputs[0].shape[0]
     c.require_shape(sequence_lens, (batch,), "sequence_lens")
-    rows = (x.with_shape(x.shape[1:]) for x in inputs)
-    return [
-        _stacked(c, v, 0, batch) for v in scan(c, *rows, body=body, num_scan_inputs=num_scan_inputs)
-    ]
+    rows = [x.with_shape(x.shape[1:]) for x in inputs]
+    outputs = _scanned(c, rows, body, num_scan_inputs, scans=None if sequence_lens else batch)
+    return [_stacked(c, output, 0, batch) for output in outputs]
 
 
 def _truth(c: Context, cond: Tensor) -> Condition | None:

@@ -47,7 +47,10 @@ elementwise_broadcast("GreaterOrEqual", fold=arithmetic.greater_or_equal, dtype=
 def binary(op_type: str, fold: Fold, dtype: str | None = None) -> None:
     """An operator that broadcasts since opset 7, and did so only on request before."""
     elementwise_broadcast(op_type, fold=fold, dtype=dtype, since=7)
+    before_broadcasting(op_type, fold, dtype)
 
+
+def before_broadcasting(op_type: str, fold: Fold, dtype: str | None = None) -> None:
     @rule(op_type)
     def legacy(
         c: Context, a: Tensor, b: Tensor, *, broadcast: int = 0, axis: int | None = None
@@ -57,11 +60,11 @@ def binary(op_type: str, fold: Fold, dtype: str | None = None) -> None:
         return elementwise(c, (a, aligned(c, b, a, axis) if broadcast else b), fold, dtype)
 
 
-binary("Add", arithmetic.add)
-binary("Sub", arithmetic.subtract)
-binary("Mul", arithmetic.multiply)
-binary("Div", arithmetic.divide)
-binary("Pow", arithmetic.power)
+before_broadcasting("Add", arithmetic.add)
+before_broadcasting("Sub", arithmetic.subtract)
+before_broadcasting("Mul", arithmetic.multiply)
+before_broadcasting("Div", arithmetic.divide)
+before_broadcasting("Pow", arithmetic.power)
 binary("And", arithmetic.both)
 binary("Or", arithmetic.either)
 binary("Xor", arithmetic.just_one)
@@ -130,7 +133,8 @@ def mod(c: Context, a: Tensor, b: Tensor, *, fmod: int = 0) -> Tensor:
 
 def _divided(c: Context, a: Tensor, b: Tensor, fold: Fold) -> Tensor:
     """Integers cannot be divided by 0. Floats can, but folding cancels a symbolic divisor."""
-    for divisor in (b.elements or ()) if is_small(b.shape) else ():
+    divisors = b.elements if is_small(b.shape) else None
+    for divisor in divisors or ():
         if isinstance(divisor, Expr) and not is_float(b.dtype) and c.decide(a.size >= 1):
             c.require(unequal(divisor, 0), f"its divisor, {divisor}, not to be 0")
         elif isinstance(divisor, Expr | Ratio):

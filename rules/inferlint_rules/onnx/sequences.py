@@ -133,7 +133,9 @@ def sequence_map(c: Context, sequence: SequenceOf, *others: Value, body: Graph) 
     if sequence.items and all(x.items for x in inputs if isinstance(x, SequenceOf)):
         rows = [apply(partial(_item, c, index=i)) for i in range(len(sequence.items))]
         return [_listing(column) for column in zip(*rows, strict=True)]
-    items = c.loop(lambda _: apply(partial(_item, c)), ()).extras(alike=False)
+    each = c.loop(lambda _: apply(partial(_item, c)), ())
+    each.runs(length)
+    items = each.extras(alike=False)
     return [SequenceOf(item, length, () if length == 0 else None) for item in items]
 
 

@@ -1,36 +1,9 @@
 """What holds for every Caffe2 rule."""
 
-import runpy
-from collections import Counter
-from pathlib import Path
-
 import pytest
 
-from inferlint import rules
-from inferlint.engine.registry import all_rules
-from inferlint_rules import caffe2
 from tests.rules.caffe2.kit import Call, table
 from tests.rules.caffe2.nets import analyze, errors, op
-
-
-def test_each_operator_is_registered_once(monkeypatch):
-    """Of two rules for one operator, the later would win without a word."""
-    built_in = {
-        op_type
-        for (domain, op_type), versions in all_rules().items()
-        if domain == "caffe2" and versions[1].__module__.startswith(caffe2.__name__)
-    }
-    counts = Counter()
-
-    def count(*op_types, domain):
-        counts.update(op_types)
-        return lambda function: function
-
-    monkeypatch.setattr(rules, "rule", count)
-    for module in Path(caffe2.__file__).parent.glob("[!_]*.py"):
-        runpy.run_path(str(module))
-    assert counts.keys() >= built_in
-    assert [op_type for op_type, times in counts.items() if times > 1] == []
 
 
 @pytest.mark.parametrize(

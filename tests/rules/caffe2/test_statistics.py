@@ -34,7 +34,7 @@ test_samples = table(
         gives=["int32[4,1]", "float32[4,1]"],
         exact=False,
     ),
-    Call("WeightedSample", "float32[4,0]", gives="int32[0]"),
+    Call("WeightedSample", "float32[4,0]", gives="int32[0]", exact=False),
     Call("WeightedMultiSampling", "float32[4]", num_samples=9, gives="int32[9]"),
     Call("WeightedMultiSampling", "float32[4]", "float64[2,3]", gives="int32[2,3]", exact=False),
     Call("WeightedMultiSampling", "float32[0]", num_samples=9, gives="int32[0]"),

@@ -1,0 +1,282 @@
+"""The codes of findings: the built-in table, and those that rules from outside add to it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+Severity: TypeAlias = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+"""The worst first."""
+
+
+class Code(NamedTuple):
+    severity: Severity
+    summary: str
+    explanation: str
+    """Why it happens and what to do about it, in Markdown."""
+    example: Mapping[str, str] = {}
+    """Files by name. The first is a small model that has this fault and no other."""
+    flags: tuple[str, ...] = ()
+    """What `inferlint check` needs besides that model to report it."""
+
+
+def _onnx(graph: str, opsets: str = '"" : 21') -> dict[str, str]:
+    return {"model.onnxtxt": f"<ir_version: 10, opset_import: [{opsets}]>\n{graph}\n"}
+
+
+_CUSTOM = _onnx(
+    "g (float[N, 4] x) => (float[N, 4] y) {\n  y = com.example.Swish (x)\n}",
+    '"" : 21, "com.example" : 1',
+)
+_POSITIONS = _onnx("""\
+g (float[seq] x) => (float[seq] y) <float[4] table = {1, 2, 3, 4}, int64[1] zero = {0}> {
+  length = Shape (x)
+  positions = Slice (table, zero, length)
+  y = Add (x, positions)
+}""")
+
+BUILT_IN: Mapping[str, Code] = {
+    "shape-mismatch": Code(
+        "error",
+        "An operator cannot take inputs of these shapes.",
+        "The node fails at every input size that the nodes before it allow. The cause is often "
+        "earlier: each conflicting size is shown with the input, weight or constant that it comes "
+        "from, and `inferlint why` gives the nodes in between.",
+        _onnx("""\
+g (float[N, 6] x) => (float[N, 2, 4] y) <int64[3] heads = {0, 2, 4}> {
+  y = Reshape (x, heads)
+}"""),
+    ),
+    "dtype-mismatch": Code(
+        "error",
+        "An operator cannot take inputs of these types.",
+        "ONNX converts nothing implicitly. A conversion to float16 that misses a Cast or a "
+        "constant is a common cause. Each input is shown with the node that chose its dtype.",
+        _onnx("g (float16[N] x, float[N] bias) => (float16[N] y) {\n  y = Add (x, bias)\n}"),
+    ),
+    "invalid-node": Code(
+        "error",
+        "A node has the wrong inputs, outputs or attributes.",
+        "The node does not fit its operator in the opset that the model imports, whatever the "
+        "shapes. Raising the opset number without converting the nodes causes this, because "
+        "some attributes became inputs.",
+        _onnx("g (float[N, 4] x) => (float[N, 1] y) {\n  y = ReduceSum <axes = [1]> (x)\n}"),
+    ),
+    "invalid-graph": Code(
+        "error",
+        "The nodes and values do not form a well-ordered graph.",
+        "Each value must be defined once, before it is read, and node names must be unique. "
+        "Scripts that edit or merge graphs break this. The rest of the graph is still checked.",
+        _onnx("g (float[N] x) => (float[N] y) {\n  hidden = Relu (x)\n  y = Tanh (hiden)\n}"),
+    ),
+    "opset-mismatch": Code(
+        "error",
+        "An operator does not exist in the imported opset.",
+        "The operator is newer than the opset, was withdrawn from it, or is in a domain that the "
+        "model does not import. Export at another opset, or use `onnx.version_converter`.",
+        _onnx("g (float[N] x) => (float[N] y) {\n  y = Gelu (x)\n}", '"" : 17'),
+    ),
+    "declaration-mismatch": Code(
+        "error",
+        "A declared type is false at every input size.",
+        "An output or a `value_info` entry states a dtype, rank or size that the nodes never give. "
+        "Runtimes refuse such a model or optimize it on a false premise. If the nodes are right, "
+        "`inferlint annotate --fix` replaces the declaration.",
+        _onnx("g (float[N, 4] x) => (float[N, 4] y) {\n  y = Concat <axis = 1> (x, x)\n}"),
+    ),
+    "not-inferred": Code(
+        "error",
+        "The type or shape of a value could not be inferred.",
+        "The model may be sound, but the values that depend on this one were not checked. Give an "
+        "input that has no shape one with `--input`, and load a rule for a custom operator with "
+        "`--rules`. `--no-assert-inferred` makes this a warning.",
+        _CUSTOM,
+    ),
+    "rule-crashed": Code(
+        "error",
+        "An inference rule raised an exception.",
+        "This is a bug in the rule that the message names, and says nothing of the model. A rule "
+        "reports a fault through its context, with `c.require` or `c.fail`.",
+        _CUSTOM
+        | {
+            "swish.py": """\
+from inferlint.rules import rule
+
+
+@rule("Swish", domain="com.example")
+def swish(c, x):
+    return x.with_shape([x.shape[0], x.shape[2]])
+"""
+        },
+        ("--rules", "swish.py"),
+    ),
+    "assumption-violated": Code(
+        "error",
+        "The model fails at sizes that are assumed to be shipped.",
+        "`--assume`, or `assume` in the config, states the sizes that must work, and the model "
+        "does not accept all of them. The message gives sizes at which it fails. Narrow the "
+        "assumption, or export a model that covers it.",
+        _POSITIONS,
+        ("--assume", "1 <= seq <= 8"),
+    ),
+    "target-unsupported": Code(
+        "error",
+        "The target backend cannot run a node.",
+        "The model is valid, but the backend that `--target` names has no kernel for this "
+        "operator at this version, dtype or rank.",
+        _onnx("""\
+g (double[N, 1, 8] x, double[2, 1, 3] w) => (double[N, 2, 6] y) {
+  y = Conv (x, w)
+}"""),
+        ("--target", "onnxruntime-cpu"),
+    ),
+    "target-fallback": Code(
+        "warning",
+        "The target backend runs an operator on the CPU instead.",
+        "The model runs, but its data leaves the backend at each of these nodes, which costs "
+        "time. There is one warning for each operator type, with a count.",
+        {"net.pbtxt": 'external_input: "x"\nop { type: "Softmax" input: "x" output: "y" }\n'},
+        ("--input", "x=float32[N,10]", "--target", "ideep"),
+    ),
+    "dynamic-axis-fixed": Code(
+        "warning",
+        "An axis is declared dynamic but only one size works.",
+        "A tracing exporter stores a size as a constant when Python code takes it as an int, as "
+        "`len(x)` and `int(x.shape[0])` do. The message names that constant. Compute the size "
+        "from `x.shape` and export again, or declare the axis fixed.",
+        _onnx("""\
+g (float[N, 2, 3] x) => (float[?, 6] y) <int64[2] traced = {1, 6}> {
+  y = Reshape (x, traced)
+}"""),
+    ),
+    "stale-declaration": Code(
+        "warning",
+        "A declared shape is true at some input sizes only.",
+        "This is left behind when an input is made dynamic after the export. A runtime that "
+        "trusts the declaration may fold the old size into the graph. `inferlint annotate --fix` "
+        "replaces it.",
+        _onnx("g (float[N, 4] x) => (float[1, 4] y) {\n  y = Relu (x)\n}"),
+    ),
+    "suspicious-broadcast": Code(
+        "warning",
+        "A column and a row broadcast to a square in a loss.",
+        "Predictions of shape `[N, 1]` and labels of shape `[N]` broadcast to `[N, N]`, so every "
+        "prediction is compared with every label. It is reported only when the square is reduced "
+        "to one number. Give both sides the same shape.",
+        _onnx("""\
+g (float[N, 1] predicted, float[N] labels) => (float loss) {
+  residual = Sub (predicted, labels)
+  loss = ReduceSumSquare <keepdims = 0> (residual)
+}"""),
+    ),
+    "suspicious-call": Code(
+        "warning",
+        "An operator runs on inputs that make no sense for it.",
+        "The runtime does not refuse these shapes or attributes, but its result is not what the "
+        "operator is for. The message says what does not fit.",
+        _onnx("""\
+g (float[N, 8, 2] x) => (float[N, 8, ?] y) {
+  y = MaxPool <kernel_shape = [3]> (x)
+}"""),
+    ),
+    "rank-depends-on-size": Code(
+        "warning",
+        "The rank of a value changes with an input size.",
+        "A Squeeze without axes drops every axis of size 1, and so drops the batch axis of a "
+        "batch of one. Name the axes: `x.squeeze(-1)` in place of `x.squeeze()`. It is also "
+        "reported for an If that tests a size and gives a different rank in each branch, which "
+        "is how TorchScript exports a squeeze of a dynamic axis. Index that axis instead. "
+        "Unless later nodes allow just one of the ranks, the value is also `not-inferred`.",
+        _onnx("""\
+g (float[N, 4, 1] x) => (float y) {
+  rows = Squeeze (x)
+  y = ReduceL2 <keepdims = 0> (rows)
+}"""),
+        ("--ignore", "not-inferred"),
+    ),
+    "negative-variance": Code(
+        "warning",
+        "A normalization has a constant variance below zero.",
+        "Its square root is NaN. The four parameters of BatchNormalization have one shape, so "
+        "nothing else notices when they are in the wrong order: scale, bias, mean, variance.",
+        _onnx("""\
+g (float[N, 1] x) => (float[N, 1] y) <float[1] one = {1}, float[1] mean = {-0.5}> {
+  y = BatchNormalization (x, one, one, one, mean)
+}"""),
+    ),
+    "runtimes-disagree": Code(
+        "warning",
+        "onnxruntime and the ONNX spec give different sizes.",
+        "The shapes reported are onnxruntime's, except that a dilated pool with `SAME_UPPER` or "
+        "`SAME_LOWER` padding gets the spec's. One kind of backend or the other gives different "
+        "shapes, so write the node in a way that both read alike.",
+        _onnx("""\
+g (float[6] x) => (float[6] y) <int64[1] back = {-1}, int64[1] end = {9223372036854775807}> {
+  y = Slice (x, back, end, back, back)
+}"""),
+    ),
+    "input-constraint": Code(
+        "note",
+        "The model runs only at input sizes that meet a condition.",
+        "The inputs declare more than the nodes accept: a position table has a length, and a "
+        "U-Net needs a multiple of its stride. State the sizes that you ship with `--assume`, "
+        "which silences the notes that they imply.",
+        _POSITIONS,
+    ),
+    "missing-weights": Code(
+        "note",
+        "A file of external weights is absent.",
+        "Shapes are stored in the model itself, so it is still checked. It will not load until "
+        "the file is in its folder. If a target shape is in that file, what depends on it is not "
+        "inferred.",
+        _onnx("""\
+g (float[N, 4] x) => (float[N, 4] y) <float[4, 4] w = ["location": "weights.bin"]> {
+  y = MatMul (x, w)
+}"""),
+    ),
+    "nonstandard-dim": Code(
+        "note",
+        "A dynamic axis is declared in a way the spec does not allow.",
+        "Some exporters write -1, or one name such as `?`, for every dynamic axis. Each is taken "
+        "as a size of its own, though other tools may read -1 as a size, or the axes as equal. "
+        "`inferlint annotate` gives each a name.",
+        _onnx("g (float[-1, 4] x) => (float[?, 4] y) {\n  y = Relu (x)\n}"),
+    ),
+    "nonstandard-operator": Code(
+        "note",
+        "Only onnxruntime has this operator in this domain.",
+        "onnxruntime's optimizers write a few operators of their own into the standard domain. "
+        "`onnx.checker` and other runtimes refuse them, so give those the model as it was before "
+        "it was optimized.",
+        _onnx("""\
+g (float[N, 4] x, float[4] gain) => (float[N, 4] y) {
+  y = SimplifiedLayerNormalization (x, gain)
+}"""),
+    ),
+}
+
+CODES = dict(BUILT_IN)
+"""Every code that is known so far."""
+
+
+def register_code(code: str, severity: Severity, summary: str, explanation: str = "") -> None:
+    """Add a code for `c.warn` and `c.fail`, which users can then select, ignore and look up."""
+    if code in BUILT_IN:
+        raise ValueError(f"{code!r} is a built-in code")
+    if not re.fullmatch(r"[\w.-]+", code, re.ASCII):
+        raise ValueError(f"a code is made of letters, digits and hyphens, unlike {code!r}")
+    if severity not in SEVERITIES:
+        raise ValueError(f"a severity is one of {SEVERITIES}, not {severity!r}")
+    CODES[code] = Code(severity, summary, explanation)
+
+
+def severity_of(code: str, otherwise: Severity) -> Severity:
+    """A rule may use a code that nobody registered."""
+    return CODES[code].severity if code in CODES else otherwise
+
+
+def at_least(severity: Severity) -> tuple[Severity, ...]:
+    """A severity, and those that are worse."""
+    return SEVERITIES[: SEVERITIES.index(severity) + 1]

@@ -1,0 +1,1 @@
+"""Whether two nets are the same, whatever their names and the order of their nodes."""

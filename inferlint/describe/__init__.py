@@ -1,0 +1,1 @@
+"""Puts findings and traces into words, as plain data that stands without the analysis."""

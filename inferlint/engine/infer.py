@@ -1,0 +1,82 @@
+"""A whole analysis: the walks, and the conclusions drawn after each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from inferlint.dims import Condition, Facts, Predicate, equal
+from inferlint.dims.conditions import AnyOf, Zero
+from inferlint.dims.polynomial import signed_parts
+from inferlint.dims.search import given_all, possible_part, symbols_in
+from inferlint.engine.cases import Walked, explore
+from inferlint.engine.freeze import freeze
+from inferlint.engine.limits import MAX_CONCLUSIONS, max_cases
+from inferlint.engine.plans import Plans
+from inferlint.engine.state import Found, Frame, Scope, State
+from inferlint.engine.symbols import Fresh
+from inferlint.engine.walk import Walk
+from inferlint.errors import InferlintError
+from inferlint.ir.analysis import Analysis, Inputs
+from inferlint.ir.findings import Finding
+from inferlint.ir.graph import Model
+
+
+def infer(model: Model, inputs: Inputs, shipped: Facts | None = None) -> Analysis:
+    """Infer every value of a model, at the sizes that are `shipped`.
+
+    If those very sizes make a node fail, it is inferred at every size, so that the contract can
+    tell which would work.
+    """
+    plans = Plans(model)
+    walked = _walk_cases(plans, inputs, shipped or Facts())
+    if shipped and walked.frame.scope.failed:
+        anywhere = _walk_cases(plans, inputs, Facts())
+        if _faulty_nodes(walked) - _faulty_nodes(anywhere):
+            walked = anywhere
+    return freeze(plans, inputs, shipped or Facts(), walked.frame, walked.fresh.count)
+
+
+def _faulty_nodes(walked: Walked) -> set[object]:
+    return {site and site.node for site, finding, _ in walked.frame.scope.found if finding.is_fault}
+
+
+def _walk_cases(plans: Plans, inputs: Inputs, shipped: Facts) -> Walked:
+    graph = plans.model.graph
+    given = given_all(shipped, inputs.conditions)
+    if given is None:
+        raise InferlintError("no sizes are left at which every input's axes are 0 or more")
+
+    def walk(answers: Sequence[bool]) -> Walked:
+        state = State(given, Fresh(inputs), answers, max_cases(len(graph.nodes)))
+        frame = Frame(graph, state.scope)
+        Walk(plans, inputs, state).run(frame, list(inputs.values.values()))
+        _conclude(state.scope)
+        return Walked(frame, state.fresh, state.cases)
+
+    return explore(walk, given)
+
+
+def _conclude(scope: Scope) -> None:
+    """Draw the conclusions that take too long to look for at every node."""
+    for choice in scope.facts.unsolved()[:MAX_CONCLUSIONS]:
+        if not scope.learn(_consequence(scope, choice)):
+            symbols = set(symbols_in(choice))
+            related = [(s, n) for s, n in scope.needs if symbols & {*symbols_in(n.condition)}]
+            if not related:  # The user's own assumptions contradict each other.
+                continue
+            *others, (site, last) = related
+            message = (
+                f"{site.node.operator.type} needs {last.wording}, and no input size allows that"
+            )
+            notes = tuple(f"{s.node.label} needs {need.condition}" for s, need in others[-3:])
+            finding = Finding("shape-mismatch", message, cause=choice, notes=notes)
+            scope.found.append(Found(site, finding))
+            return
+
+
+def _consequence(scope: Scope, known: Predicate) -> Condition:
+    """An equation without its common factor, or alternatives without the impossible ones."""
+    if isinstance(known, Zero):
+        a, b, _ = scope.cancel(*signed_parts(known.args[0]))
+        return equal(a, b)
+    return possible_part(scope.facts, known) if isinstance(known, AnyOf) else True

@@ -1,0 +1,100 @@
+"""Checks a node against its operator's signature."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from inferlint.engine.state import RuleError
+from inferlint.ir.graph import Operator
+from inferlint.ir.values import UNKNOWN, Unranked, Value
+from inferlint.signatures import UNBOUNDED, Signature, history, parameter_at, role, signature_at
+from inferlint.text.spelling import counted, one_of
+
+
+def find_signature(operator: Operator) -> Signature | None:
+    """The operator's signature, if it has one, after checking its opset, attributes and outputs."""
+    domain, name, opset = operator.domain, operator.type, operator.version
+    where = f"the domain {domain or 'ai.onnx'!r}"
+    if opset is None:
+        message = f"the model uses {where}, but does not import it"
+        raise RuleError("opset-mismatch", message, cause=domain)
+    signature = signature_at(domain, name, opset)
+    later = [s for s in history(domain, name) if s.since > opset and not s.deprecated]
+    if signature is None:
+        if later:
+            message = f"{name} needs opset {later[0].since} or later, but the model imports {opset}"
+            hint = "convert the model to a newer opset"
+            raise RuleError("opset-mismatch", message, cause=operator.key, help=hint)
+        return None
+    if signature.deprecated and not later:  # A version that was only superseded still runs.
+        message = f"{name} was withdrawn in opset {signature.since}, and the model imports {opset}"
+        raise RuleError("opset-mismatch", message, cause=operator.key)
+    _check_count(name, "output", operator.outputs, *signature.output_count)
+    for key, attribute in signature.attributes.items():
+        if attribute.required and key not in operator.attributes:
+            raise _attribute_error(operator, key, f"needs the attribute {key!r}")
+    for key, kind in operator.kinds.items():
+        expected = signature.attributes.get(key)
+        if expected is None and not signature.vendor and not key.startswith("__"):
+            raise _attribute_error(operator, key, f"has no attribute {key!r} in opset {opset}")
+        if expected and expected.kind != kind:
+            need = f"needs the attribute {key!r} to be {expected.kind}, not {kind}"
+            raise _attribute_error(operator, key, need)
+    return signature
+
+
+def _attribute_error(operator: Operator, key: str, predicate: str) -> RuleError:
+    cause = operator.key, key, operator.kinds.get(key)
+    return RuleError("invalid-node", f"{operator.type} {predicate}", cause=cause)
+
+
+def _check_count(name: str, what: str, count: int, least: int, most: int) -> None:
+    if least <= count <= most:
+        return
+    if most == UNBOUNDED:
+        number = f"at least {counted(least, what)}"
+    else:
+        number = counted(most, what) if least == most else f"{least} to {counted(most, what)}"
+    message = f"{name} takes {number}, but has {count}"
+    raise RuleError("invalid-node", message, cause=(name, what, count))
+
+
+def check_inputs(name: str, signature: Signature, inputs: Sequence[Value | None]) -> dict[str, str]:
+    """Check the number and types of the inputs. Returns the type that each variable stands for."""
+    _check_count(name, "input", len(inputs), *signature.input_count)
+    bound: dict[str, str] = {}
+    binders: dict[str, int] = {}
+    for index, value in enumerate(inputs):
+        parameter = parameter_at(signature.inputs, index)
+        if parameter is None or value is UNKNOWN:
+            continue
+        if value is None:
+            if parameter.option in ("single", "variadic"):
+                raise RuleError("invalid-node", f"{name} needs its input {role(signature, index)}")
+            continue
+        actual, allowed = value.type_name, signature.types[parameter.type]
+        if actual not in allowed and "unknown" not in actual:
+            need = f"{role(signature, index)} to be {one_of(allowed)}"
+            raise RuleError("dtype-mismatch", f"{name} needs {need}, but it is {actual}")
+        first = binders.setdefault(parameter.type, index)
+        if parameter.option != "mixed" and bound.setdefault(parameter.type, actual) != actual:
+            roles = f"{role(signature, first)} and {role(signature, index)}"
+            types = f"{bound[parameter.type]} and {actual}"
+            message = f"{name} needs {roles} to have one type, but they are {types}"
+            raise RuleError(
+                "dtype-mismatch", message, help="insert a Cast, or correct the one before"
+            )
+    return bound
+
+
+def dtypes_only(signature: Signature | None, bound: dict[str, str], count: int) -> list[Value]:
+    """The outputs as far as the signature alone tells them."""
+    outputs: list[Value] = []
+    for index in range(count):
+        parameter = signature and parameter_at(signature.outputs, index)
+        dtype = None
+        if signature and parameter and parameter.option != "mixed":
+            only, *others = signature.types[parameter.type]
+            dtype = bound.get(parameter.type) if others else only
+        outputs.append(Unranked(dtype) if dtype and "(" not in dtype else UNKNOWN)
+    return outputs

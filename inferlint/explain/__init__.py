@@ -1,1 +1,0 @@
-"""Puts findings into words: the shapes on both sides, and where each came from."""

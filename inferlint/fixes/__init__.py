@@ -1,0 +1,1 @@
+"""Changes to a model that follow from its analysis."""

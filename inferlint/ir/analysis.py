@@ -1,0 +1,108 @@
+"""The finished result of a walk. Everything after the engine is a pass that reads it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from typing import Any, NamedTuple, TypeVar
+
+from inferlint.dims import Condition, Dim, Facts, Symbol
+from inferlint.ir.findings import Finding
+from inferlint.ir.graph import Model, Operator
+from inferlint.ir.steps import Body, Record, Requirement, Step
+from inferlint.ir.values import Value
+
+T = TypeVar("T")
+
+
+class Inputs(NamedTuple):
+    """The inputs of a net, with one symbol for each dynamic axis that is not fixed."""
+
+    values: Mapping[str, Value]
+    symbols: Sequence[Symbol]
+    by_name: Mapping[str, Dim]
+    """Each dynamic axis, by its declared name and by its symbol's."""
+    axes: Mapping[str, tuple[str, int | None]]
+    """By symbol, the input and the axis where it first occurs. A sequence's length has no axis."""
+    conditions: Sequence[Condition]
+    """What it takes for the axes that are formulas to be sizes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    model: Model
+    inputs: Inputs
+    shipped: Facts
+    """What the user says of the input sizes."""
+    main: Body
+    requirements: Sequence[Requirement]
+    """What every run needs, in the order met. What only a branch needs is with its steps."""
+    premises: Sequence[Condition]
+    """What rules took for granted, although no operator needs it."""
+    findings: Sequence[Finding]
+    """What the readers, the engine and the rules found. Checks find more."""
+    fresh_symbols: int
+    defaults: Callable[[Operator], Mapping[str, Any]]
+    """The default attributes of an operator, be it one that never runs."""
+    _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def facts(self) -> Facts:
+        """What holds in every run that succeeds."""
+        return self.main.facts
+
+    @property
+    def faults(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.is_fault]
+
+    @cached_property
+    def bodies(self) -> Sequence[Body]:
+        """One body for each record, each after its caller's. Calls that share one say the same."""
+        first: dict[Record, Body] = {}
+        pending = [self.main]
+        while pending:
+            body = pending.pop()
+            if body.record not in first:
+                first[body.record] = body
+                pending += reversed([inner for each in body.inner.values() for inner in each])
+        return tuple(first.values())
+
+    def steps(self) -> Iterator[Step]:
+        """Each node on each call path, before the nodes that it runs. There may be very many."""
+        pending = [self.main.steps]
+        while pending:
+            if (step := next(pending[-1], None)) is None:
+                pending.pop()
+            else:
+                yield step
+                pending += (body.steps for body in reversed(step.bodies))
+
+    def twins(self, body: Body) -> Iterator[Body]:
+        """A body on each of the call paths that share its record. There may be very many."""
+        if body.caller is None:
+            yield body
+        for caller in self._callers.get(body.record, ()):
+            for outer in self.twins(caller.body):
+                yield from (b for b in outer.inner[caller.node] if b.record is body.record)
+
+    @cached_property
+    def _callers(self) -> Mapping[Record, Sequence[Step]]:
+        callers: dict[Record, list[Step]] = {}
+        for body in self.bodies:
+            for node, calls in body.record.calls.items():
+                for call in calls:
+                    callers.setdefault(call.record, []).append(Step(body, node))
+        return callers
+
+    def derive(self, run: Callable[[Analysis], T]) -> T:
+        """The result of a pass, which runs only once."""
+        if run not in self._derived:
+            self._derived[run] = run(self)
+        result: T = self._derived[run]
+        return result
+
+
+def derived(run: Callable[[Analysis], T]) -> Callable[[Analysis], T]:
+    """Make a function of an analysis a pass: whoever asks after the first gets the same result."""
+    return wraps(run)(lambda analysis: analysis.derive(run))

@@ -1,0 +1,61 @@
+"""Which inputs, dims and assumptions apply to which of several models."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from inferlint.engine.symbols import name_inputs
+from inferlint.errors import InferlintError
+from inferlint.ir.graph import Model
+from inferlint.project.settings import Settings
+from inferlint.readers.expressions import names_in
+from inferlint.request import with_inputs
+from inferlint.text.spelling import did_you_mean, first_few
+
+
+class Names(NamedTuple):
+    """The names in a model that a setting can refer to."""
+
+    inputs: tuple[str, ...]
+    dims: tuple[str, ...]
+
+    @classmethod
+    def of(cls, model: Model, specs: Mapping[str, str]) -> Names:
+        """An input's type from `specs` brings its own symbols."""
+        declared = dict(model.graph.inputs)
+        given = {name: spec for name, spec in specs.items() if name in declared}
+        symbols = name_inputs(with_inputs(model, given).graph.inputs, {}).by_name
+        return cls(tuple(declared), tuple(symbols))
+
+    def applicable(self, settings: Settings) -> Settings:
+        return settings._replace(
+            inputs={name: spec for name, spec in settings.inputs.items() if name in self.inputs},
+            dims={name: size for name, size in settings.dims.items() if name in self.dims},
+            assume=tuple(filter(self.covers, settings.assume)),
+        )
+
+    def covers(self, condition: str) -> bool:
+        return all(name in self.dims for name in names_in(condition))
+
+
+def refuse_unused(settings: Settings, models: Sequence[Names]) -> None:
+    """Raise for a setting that applies to none of the models."""
+    alone = len(models) == 1
+    lacks, has = ("the model has no", "it has") if alone else ("no model has the", "they have")
+    symbols = [*settings.dims, *(name for text in settings.assume for name in names_in(text))]
+    for noun, wanted, known in (
+        ("input", settings.inputs, _union(model.inputs for model in models)),
+        ("dynamic axis", symbols, _union(model.dims for model in models)),
+    ):
+        for name in wanted:
+            if name not in known:
+                hint = did_you_mean(name, known) or f"; {has}: {first_few(known, 8) or 'none'}"
+                raise InferlintError(f"{lacks} {noun} {name!r}{hint}")
+    for condition in settings.assume:
+        if not any(model.covers(condition) for model in models):
+            raise InferlintError(f"no one model has every axis in {condition!r}")
+
+
+def _union(groups: Iterable[Iterable[str]]) -> list[str]:
+    return list(dict.fromkeys(name for group in groups for name in group))

@@ -1,0 +1,1 @@
+"""Helpers for what people read. Knows nothing of models."""

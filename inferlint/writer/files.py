@@ -1,0 +1,119 @@
+"""Reads a whole ONNX model, and writes it so that its external data still resolves."""
+
+from __future__ import annotations
+
+import filecmp
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from google.protobuf.message import EncodeError
+
+from inferlint.errors import InferlintError
+from inferlint.readers import is_caffe2
+from inferlint.readers.onnx import messages
+from inferlint.readers.sources import Serialized, name_of, opened, suffix_of
+from inferlint.readers.wire import Layout
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+
+def load(source: Serialized | ModelProto) -> ModelProto:
+    """A model of our own to change, with the weights that its file holds. It was read before."""
+    proto: ModelProto = messages.schema().ModelProto()
+    if not isinstance(source, Path | bytes):
+        proto.CopyFrom(source)
+    elif is_caffe2(source):
+        lacks = "a Caffe2 net has no place for types"
+        raise InferlintError(f"{name_of(source)}: {lacks}; `shapes` prints them")
+    elif suffix_of(source) in messages.TEXT_FORMATS:
+        proto = messages.load(source)
+    else:
+        with opened(source) as file:
+            proto.ParseFromString(file.read())
+    return proto
+
+
+def save(proto: ModelProto, source: Path | None, output: str | os.PathLike[str]) -> list[Path]:
+    """Write a binary model. Returns the files of external data that had to be copied beside it."""
+    path = Path(output)
+    if path.suffix.lower() in messages.TEXT_FORMATS:
+        raise InferlintError(f"{path}: the output is a binary model; name it .onnx")
+    try:
+        if path.exists() and not path.is_file():
+            raise InferlintError(f"{path}: this is not a regular file")
+        if not path.parent.is_dir():
+            raise InferlintError(f"{path}: there is no folder {path.parent}")
+        content = proto.SerializeToString()
+        copies = _copies(proto, source.parent, path) if source else {}
+        for copy, original in copies.items():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            with original.open("rb") as weights, _replacing(copy) as file:
+                shutil.copyfileobj(weights, file)
+        with _replacing(path.resolve()) as file:
+            file.write(content)
+    except OSError as error:
+        raise InferlintError(f"{path}: {error.strerror}") from error
+    except EncodeError as error:
+        raise InferlintError(f"{path}: over 2 GB; store the weights as external data") from error
+    return list(copies)
+
+
+def _copies(proto: ModelProto, folder: Path, output: Path) -> dict[Path, Path]:
+    """Runtimes read external data only from within the model's folder, so it has to be there."""
+    copies = {}
+    for location in sorted(set(_locations(proto, messages.MODEL))):
+        original, copy = folder / location, output.parent / location
+        if output.resolve() in (original.resolve(), copy.resolve()):
+            raise InferlintError(f"{output}: the model keeps weights in a file of this name")
+        if not original.is_file() or (copy.is_file() and _is_copy(copy, original)):
+            continue
+        if not (_is_within(original, folder) and _is_within(copy, output.parent)):
+            raise InferlintError(
+                f"{output}: the weights in {location!r} lie outside the model's folder and are "
+                f"not copied; write the output in {folder}"
+            )
+        if copy.exists():
+            raise InferlintError(f"{copy}: this is not the model's {location!r}, and is in the way")
+        copies[copy] = original
+    return copies
+
+
+def _is_copy(copy: Path, original: Path) -> bool:
+    return copy.samefile(original) or filecmp.cmp(copy, original, shallow=False)
+
+
+def _is_within(path: Path, folder: Path) -> bool:
+    return path.resolve().is_relative_to(folder.resolve())
+
+
+def _locations(message: Any, layout: Layout) -> Iterator[str]:
+    if message.DESCRIPTOR.name == "TensorProto":
+        entries = message.external_data if message.data_location == message.EXTERNAL else ()
+        names = (os.fsdecode(entry.value) for entry in entries if entry.key == "location")
+        yield from (name for name in names if "\0" not in name)
+        return
+    for field, value in message.ListFields():
+        if isinstance(inner := layout.get(field.number), Mapping):
+            for item in [value] if hasattr(value, "ListFields") else value:
+                yield from _locations(item, inner)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole."""
+    draft = path.with_name(f".inferlint-{os.urandom(8).hex()}")
+    try:
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
