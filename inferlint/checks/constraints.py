@@ -79,7 +79,7 @@ def _only_rules_out_empty(condition: Predicate) -> bool:
 class _Witnesses:
     def __init__(self, analysis: Analysis, clauses: Sequence[Clause]) -> None:
         self._shipped = analysis.shipped
-        self._premises = _by_last_symbol(analysis.premises)
+        self._premises = _by_last_symbol([premise.condition for premise in analysis.premises])
         self._clauses = _by_last_symbol([clause.condition for clause in clauses])
 
     def breaking(self, condition: Predicate, least: int = 0) -> dict[str, int] | None:

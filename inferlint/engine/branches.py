@@ -56,7 +56,8 @@ def branch(
         require_one_type(c, x, y, "its branches to give outputs of one type")
     if condition is not None:
         if first.failed != second.failed:
-            state.scope.premises |= first.premises | second.premises
+            state.scope.inherit_premises(site, first)
+            state.scope.inherit_premises(site, second)
             c.require(sides[first.failed], "to take the one branch that can run")
             return otherwise() if first.failed else then()
         if any(_ranks_differ(x, y) for x, y in zip(a, b, strict=True)):

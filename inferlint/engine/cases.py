@@ -36,8 +36,10 @@ def _merge(condition: Condition, then: Walked, otherwise: Walked, given: Facts) 
     """If one case fails where the other does not, the model needs the other. Else both count."""
     a, b = then.frame, otherwise.frame
     if _faults(a) != _faults(b):
-        a.scope.premises = b.scope.premises = a.scope.premises | b.scope.premises
-        return min(then, otherwise, key=lambda case: _faults(case.frame))
+        kept, dropped = sorted((then, otherwise), key=lambda case: _faults(case.frame))
+        for premise, site in dropped.frame.scope.premises.items():
+            kept.frame.scope.premises.setdefault(premise, Site(kept.frame, site.outermost.node))
+        return kept
     frame = Frame(a.graph, Scope(given))
     frame.nodes, frame.doubts = a.nodes, a.doubts | b.doubts
     shared = set.intersection(*({need.condition for _, need in f.scope.needs} for f in (a, b)))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol
 
 from inferlint.dims import (
     SIZE_LIMIT,
@@ -24,24 +24,33 @@ from inferlint.ir.dtypes import is_integer
 from inferlint.ir.graph import Declared, Graph, Operator
 from inferlint.ir.values import MAX_STORED_ELEMENTS, Tensor, Value
 
-Run: TypeAlias = Callable[[Frame, Sequence[Value]], list[Value]]
-"""Walks a graph with these arguments, and returns its outputs."""
+
+class Walker(Protocol):
+    """What a context asks of the walk that made it."""
+
+    def run(self, frame: Frame, arguments: Sequence[Value]) -> list[Value]: ...
+
+    def declared_outputs(self, site: Site) -> list[Value]: ...
 
 
 class Context(Demands):
     """The first argument of every rule."""
 
-    __slots__ = ("_inputs", "_run")
+    __slots__ = ("_inputs", "_walker")
 
     def __init__(
-        self, state: State, site: Site, operator: Operator, inputs: Sequence[Any], run: Run
+        self, state: State, site: Site, operator: Operator, inputs: Sequence[Any], walker: Walker
     ) -> None:
         super().__init__(state, site, operator)
-        self._inputs, self._run = inputs, run
+        self._inputs, self._walker = inputs, walker
 
     def instantiate(self, declared: Declared) -> Value:
         """A value of a type that an attribute declares, with fresh symbols for dynamic dims."""
         return declared.instantiate(lambda _axis, _name: self.data_dependent())
+
+    def declared_outputs(self) -> list[Value]:
+        """What the model declares of each output, for an operator that says nothing else."""
+        return self._walker.declared_outputs(self._site)
 
     # Elements
 
@@ -135,7 +144,7 @@ class Context(Demands):
         scope, outer = self._state.scope, self._site.frame
         frame = Frame(graph, scope, self._site, outer, outer.caller)
         scope.entries.append(Entry(self._site, frame, trips))
-        return self._run(frame, arguments)
+        return self._walker.run(frame, arguments)
 
     def branch(
         self, condition: Condition | None, then: branches.Branch, otherwise: branches.Branch

@@ -105,11 +105,11 @@ class Demands:
 
     def assume(self, condition: Condition) -> None:
         """Take for granted what the result relies on, although the operator does not need it."""
-        self._state.scope.presume(condition)
+        self._state.scope.presume(self._site, condition)
 
     def cancel(self, a: Dim, b: Dim) -> tuple[Dim, Dim, Dim]:
         """Two sizes without the factor that they share, and that factor, taken not to be 0."""
-        return self._state.scope.cancel(a, b)
+        return self._state.scope.cancel(self._site, a, b)
 
     def require(
         self, condition: Condition, need: str, *, sizes: Iterable[Dim] = (), help: str | None = None

@@ -11,7 +11,7 @@ from inferlint.engine.state import Entry, Found, Frame, Scope, Site
 from inferlint.ir.analysis import Analysis, Inputs
 from inferlint.ir.findings import Finding
 from inferlint.ir.graph import Node
-from inferlint.ir.steps import Body, Call, Need, Record, Requirement, Step
+from inferlint.ir.steps import Body, Call, Need, Premise, Record, Requirement, Step
 
 
 def freeze(plans: Plans, inputs: Inputs, shipped: Facts, main: Frame, fresh: int) -> Analysis:
@@ -23,8 +23,9 @@ def freeze(plans: Plans, inputs: Inputs, shipped: Facts, main: Frame, fresh: int
         inputs,
         shipped,
         freezer.body(main),
+        scope.facts,
         tuple(Requirement(freezer.step(site), *need) for site, need in scope.needs),
-        tuple(scope.premises),
+        tuple(Premise(freezer.step(site), taken) for taken, site in scope.premises.items()),
         (*remarks, *map(freezer.finding, scope.found)),
         fresh,
         plans.defaults,

@@ -12,7 +12,7 @@ from inferlint.engine.cases import Walked, explore
 from inferlint.engine.freeze import freeze
 from inferlint.engine.limits import MAX_CONCLUSIONS, max_cases
 from inferlint.engine.plans import Plans
-from inferlint.engine.state import Found, Frame, Scope, State
+from inferlint.engine.state import Found, Frame, Scope, Site, State
 from inferlint.engine.symbols import Fresh
 from inferlint.engine.walk import Walk
 from inferlint.errors import InferlintError
@@ -58,25 +58,26 @@ def _walk_cases(plans: Plans, inputs: Inputs, shipped: Facts) -> Walked:
 
 def _conclude(scope: Scope) -> None:
     """Draw the conclusions that take too long to look for at every node."""
-    for choice in scope.facts.unsolved()[:MAX_CONCLUSIONS]:
-        if not scope.learn(_consequence(scope, choice)):
-            symbols = set(symbols_in(choice))
-            related = [(s, n) for s, n in scope.needs if symbols & {*symbols_in(n.condition)}]
-            if not related:  # The user's own assumptions contradict each other.
-                continue
-            *others, (site, last) = related
-            message = (
-                f"{site.node.operator.type} needs {last.wording}, and no input size allows that"
-            )
+    for known in scope.facts.unsolved()[:MAX_CONCLUSIONS]:
+        symbols = set(symbols_in(known))
+        related = [
+            (s, n) for s, n in scope.needs if not symbols.isdisjoint(symbols_in(n.condition))
+        ]
+        if not related:  # It is what the user assumes.
+            continue
+        *others, (site, last) = related
+        if not scope.learn(_consequence(scope, site, known)):
+            wording = f"{last.wording}, and no input size allows that"
+            message = f"{site.node.operator.type} needs {wording}"
             notes = tuple(f"{s.node.label} needs {need.condition}" for s, need in others[-3:])
-            finding = Finding("shape-mismatch", message, cause=choice, notes=notes)
+            finding = Finding("shape-mismatch", message, cause=known, notes=notes)
             scope.found.append(Found(site, finding))
             return
 
 
-def _consequence(scope: Scope, known: Predicate) -> Condition:
+def _consequence(scope: Scope, site: Site, known: Predicate) -> Condition:
     """An equation without its common factor, or alternatives without the impossible ones."""
     if isinstance(known, Zero):
-        a, b, _ = scope.cancel(*signed_parts(known.args[0]))
+        a, b, _ = scope.cancel(site, *signed_parts(known.args[0]))
         return equal(a, b)
     return possible_part(scope.facts, known) if isinstance(known, AnyOf) else True

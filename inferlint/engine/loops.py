@@ -177,7 +177,7 @@ class Loop:
                 require_one_type(c, before, after, "a carried value to keep its type")
             # An error makes values unknown, which hides it from the walks that follow.
             reported = reported if reported and _has_error(reported) else scope
-            state.scope.premises |= scope.premises
+            state.scope.inherit_premises(site, scope)
             if self._advance(scope, outputs):
                 break
         self.failed, self._entries = reported.failed, entries_at(site, reported)

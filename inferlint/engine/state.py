@@ -107,7 +107,7 @@ class Scope:
     def __init__(self, facts: Facts) -> None:
         self.facts, self.settle = facts, Settler(facts)
         self.needs: list[tuple[Site, Need]] = []
-        self.premises: dict[Condition, None] = {}
+        self.premises: dict[Condition, Site] = {}
         self.found: list[Found] = []
         self.entries: list[Entry] = []
         self.memo: dict[Hashable, Sequence[Value]] = {}  # Outputs, by operator and inputs.
@@ -137,21 +137,25 @@ class Scope:
             self.memo.clear()
             self.calls.clear()
 
-    def presume(self, condition: Condition) -> None:
+    def presume(self, site: Site, condition: Condition) -> None:
         if not self.facts.decide(condition):
-            self.premises[condition] = None
+            self.premises.setdefault(condition, site)
 
-    def cancel(self, a: Dim, b: Dim) -> tuple[Dim, Dim, Dim]:
+    def inherit_premises(self, site: Site, inner: Scope) -> None:
+        """Keep what an inner scope took for granted, though it may not be adopted."""
+        self.premises = dict.fromkeys(inner.premises, site) | self.premises
+
+    def cancel(self, site: Site, a: Dim, b: Dim) -> tuple[Dim, Dim, Dim]:
         """Two sizes without the factor that they share, and that factor, taken not to be 0."""
         x, y, shared = cancel(a, b)
-        self.presume(unequal(shared, 0))
+        self.presume(site, unequal(shared, 0))
         return x, y, shared
 
     def adopt(self, inner: Scope) -> None:
         """Take over what an inner scope found, but not what it learned."""
         self.found += inner.found
         self.entries += inner.entries
-        self.premises |= inner.premises
+        self.premises = inner.premises | self.premises
 
 
 class State:

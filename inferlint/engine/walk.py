@@ -28,6 +28,7 @@ class _Effects(NamedTuple):
     found: int
     needs: int
     symbols: int
+    trusted: int
     facts: Facts
 
 
@@ -39,6 +40,7 @@ class Walk:
         self._visits_left = limits.BASE_VISITS
         self._seen: set[Graph] = set()
         self._called: set[Graph] = set()
+        self._trusted = 0  # Nodes that took their types from declarations, which no memo may hold.
         self._names: dict[Dim, Dim] = {}
 
     def run(self, frame: Frame, arguments: Sequence[Value | None]) -> list[Value]:
@@ -106,7 +108,9 @@ class Walk:
 
     def _effects(self) -> _Effects:
         scope = self._state.scope
-        return _Effects(len(scope.found), len(scope.needs), self._state.fresh.count, scope.facts)
+        return _Effects(
+            len(scope.found), len(scope.needs), self._state.fresh.count, self._trusted, scope.facts
+        )
 
     def _infer(self, site: Site, operator: Operator, inputs: list[Any]) -> list[Value]:
         plan = self._plans.of(operator)
@@ -132,7 +136,7 @@ class Walk:
         if not plan.rule:
             return self._fall_back(site, operator, inputs)
         try:
-            result = plan.rule(Context(self._state, site, operator, inputs, self.run), inputs)
+            result = plan.rule(Context(self._state, site, operator, inputs, self), inputs)
             outputs = [result] if isinstance(result, Value) else list(result)
             if not all(map(_is_valid, outputs)):
                 raise TypeError(
@@ -177,19 +181,24 @@ class Walk:
 
     def _without_rule(self, site: Site, operator: Operator) -> list[Value]:
         """Report the gap, and go on with the types that the model declares."""
-
-        def dim(_axis: int | None, name: str | None) -> Dim:
-            size = self._inputs.by_name.get(name or "")
-            return self._state.fresh(Kind.UNKNOWN) if size is None else size
-
-        node, declared = site.node, self._plans.claims(site.frame.graph)
         hint = "write a rule for it, and load that with --rules"
         message = f"there is no rule for the operator {operator}"
         finding = Finding("not-inferred", message, cause=operator.key, help=hint)
-        self._state.scope.found.append(Found(site, finding, node.outputs))
+        self._state.scope.found.append(Found(site, finding, site.node.outputs))
+        return self.declared_outputs(site, Kind.UNKNOWN)
+
+    def declared_outputs(self, site: Site, others: Kind = Kind.DATA) -> list[Value]:
+        """A dynamic axis that is not named after an input's gets a symbol of the kind `others`."""
+
+        def dim(_axis: int | None, name: str | None) -> Dim:
+            size = self._inputs.by_name.get(name or "")
+            return self._state.fresh(others) if size is None else size
+
+        self._trusted += 1
+        declared = self._plans.claims(site.frame.graph)
         return [
             declared[name].instantiate(dim) if name in declared else UNKNOWN
-            for name in node.outputs
+            for name in site.node.outputs
         ]
 
     def _publish(self, value: Value) -> Value:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from typing import Any, NamedTuple, TypeVar
 
 from inferlint.dims import Condition, Dim, Facts, Symbol
 from inferlint.ir.findings import Finding
 from inferlint.ir.graph import Model, Operator
-from inferlint.ir.steps import Body, Record, Requirement, Step
+from inferlint.ir.steps import Body, Premise, Record, Requirement, Step
 from inferlint.ir.values import Value
 
 T = TypeVar("T")
@@ -36,10 +36,12 @@ class Analysis:
     shipped: Facts
     """What the user says of the input sizes."""
     main: Body
+    facts: Facts
+    """What holds in every run that succeeds."""
     requirements: Sequence[Requirement]
     """What every run needs, in the order met. What only a branch needs is with its steps."""
-    premises: Sequence[Condition]
-    """What rules took for granted, although no operator needs it."""
+    premises: Sequence[Premise]
+    """Each with the first step that has it. One from a walk that was dropped is the caller's."""
     findings: Sequence[Finding]
     """What the readers, the engine and the rules found. Checks find more."""
     fresh_symbols: int
@@ -47,10 +49,15 @@ class Analysis:
     """The default attributes of an operator, be it one that never runs."""
     _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
-    @property
-    def facts(self) -> Facts:
-        """What holds in every run that succeeds."""
-        return self.main.facts
+    def requiring(self, more: Iterable[Requirement]) -> Analysis:
+        """With more that every run needs. What is no news, or cannot hold, is passed over."""
+        facts, requirements = self.facts, list(self.requirements)
+        for requirement in more:
+            after = facts.given(requirement.condition)
+            if after is not None and after is not facts:
+                facts = after
+                requirements.append(requirement)
+        return replace(self, facts=facts, requirements=tuple(requirements))
 
     @property
     def faults(self) -> list[Finding]:

@@ -234,6 +234,10 @@ class Model(NamedTuple):
     file: Path | None = None
     """The file that it was read from."""
     is_text: bool = False
+    ir_version: int | None = None
+    """ONNX's, which is 0 if the file has none."""
+    opsets: Mapping[str, int] = NOTHING
+    """By domain, those that it imports."""
     is_retyped: bool = False
     """Whether a user's inputs break the model's own, which voids its other declarations."""
 

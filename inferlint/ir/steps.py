@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from inferlint.dims import Dim, Facts, Kind, Predicate, symbols_of
+from inferlint.dims import Condition, Dim, Facts, Kind, Predicate, symbols_of
 from inferlint.ir.graph import Graph, Node, Operator
 from inferlint.ir.settling import Settler
 from inferlint.ir.values import UNKNOWN, Value
@@ -225,3 +225,10 @@ class Requirement(NamedTuple):
     condition: Predicate
     wording: str
     sizes: tuple[Dim, ...]
+
+
+class Premise(NamedTuple):
+    """What a step's rule took for granted, although its operator does not need it."""
+
+    step: Step
+    condition: Condition

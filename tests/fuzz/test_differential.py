@@ -63,7 +63,7 @@ def _premises_hold(analysis, sizes, arrays):
             first_seen.shape if first_seen.inferred else (), array.shape, strict=False
         ):
             sizes.setdefault(str(dim), size)
-    for premise in analysis.premises:
+    for _, premise in analysis.premises:
         try:
             if not evaluate(premise, sizes):
                 return False

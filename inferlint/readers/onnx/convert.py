@@ -35,7 +35,8 @@ def read_model(proto: Any, folder: Path | None = None) -> Model:
         (_domain(f.domain), f.name, f.overload): read_function(f, opsets, constants)
         for f in proto.functions
     }
-    return Model(graph, functions, constants.remarks() + _nonstandard_dims(proto.graph))
+    remarks = constants.remarks() + _nonstandard_dims(proto.graph)
+    return Model(graph, functions, remarks, ir_version=proto.ir_version, opsets=opsets)
 
 
 def read_function(proto: Any, opsets: dict[str, int], constants: Constants) -> Function:
