@@ -97,8 +97,6 @@ class Window(NamedTuple):
 
     def spread(self, c: Context, sizes: Sequence[Dim], extra: Sequence[int] = ()) -> Shape:
         """The reverse of `slide`: the sizes that so many places cover, with `extra` at each end."""
-        if extra and len(extra) != len(sizes):
-            c.fail(f"an output padding for each of {len(sizes)} axes, but has {list(extra)}")
         axes = zip(sizes, self.axes(c, len(sizes)), extra or [0] * len(sizes), strict=True)
         return tuple(self._covered(c, *each) for each in axes)
 
@@ -156,6 +154,8 @@ def transposed_convolution_shape(
     c.require(equal(rows % group, 0), f"its {rows} input channels to divide into {group} groups")
     c.require_shape(bias, (per_group * group,), "the bias")
     window = window.over(c, w)
+    if output_padding and len(output_padding) != len(sizes):
+        c.fail(f"an output padding for each of {len(sizes)} axes, but has {list(output_padding)}")
     if not output_shape:
         return batch, per_group * group, *window.spread(c, sizes, output_padding)
     if len(output_shape) != len(sizes):
@@ -241,7 +241,7 @@ def onnx_window(c: Context) -> Window:
         given.get("pads", ()) if auto_pad == "NOTSET" else (),
         given.get("dilations", ()),
         same=auto_pad.startswith("SAME"),
-        ceil=bool(given.get("ceil_mode")),
+        ceil=given.get("ceil_mode") == 1,
     )
 
 

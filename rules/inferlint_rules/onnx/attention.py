@@ -14,6 +14,7 @@ from inferlint_rules.families.attention import (
 )
 from inferlint_rules.families.broadcast import require_broadcasts_to
 from inferlint_rules.families.layout import replaced, require_indices
+from inferlint_rules.families.tolerance import expect_choice, tolerate
 
 
 @rule("Attention", since=23)
@@ -29,7 +30,18 @@ def attention(
     *,
     q_num_heads: int = 0,
     kv_num_heads: int = 0,
+    left_window_size: int = -1,
+    right_window_size: int = -1,
+    qk_matmul_output_mode: int = 0,
 ) -> list[Tensor]:
+    window = min(left_window_size, right_window_size)
+    c.require_attribute(window >= -1, f"window sizes of -1 or more, not {window}")
+    if c.output_count == 4 and c.opset < 25 and qk_matmul_output_mode != -1:
+        c.require_choice(qk_matmul_output_mode, range(4), "qk_matmul_output_mode")
+    expect_choice(c, qk_matmul_output_mode, range(4), "qk_matmul_output_mode")
+    if c.opset >= 25 and query.rank == 4:
+        counts = {"q_num_heads", "kv_num_heads"} & c.attributes.keys()
+        c.require_attribute(not counts, "no q_num_heads or kv_num_heads for inputs of rank 4")
     c.require_attribute(
         (past_key is None) == (past_value is None), "both past_key and past_value, or neither"
     )
@@ -42,16 +54,23 @@ def attention(
     c.require_equal(v.length, k.length, "the total length of the values")
     c.require_shape(valid_lengths, (q.batch,), "nonpad_kv_seqlen")
     if mask is not None and mask.ranked and mask.rank:
-        covered = mask.shape[-1]  # A shorter mask is padded.
-        need = f"attn_mask to cover at most its {k.length} keys, not {covered}"
-        c.require((covered <= k.length) | equal(covered, 1), need, sizes=(covered, k.length))
-        require_broadcasts_to(c, mask, (*q[:3], covered), "attn_mask")
+        _require_mask(c, mask, q, k.length)
     return [
         query.with_shape(y if query.rank == 4 else y.packed),
         key.with_shape(k),
         value.with_shape(v),
         query.with_shape((*q[:3], k.length)),
     ]
+
+
+def _require_mask(c: Context, mask: Tensor, q: Heads, keys: Dim) -> None:
+    covered = mask.shape[-1]
+    if c.opset >= 24:  # A shorter mask is padded.
+        need = f"attn_mask to cover at most its {keys} keys, not {covered}"
+        c.require((covered <= keys) | equal(covered, 1), need, sizes=(covered, keys))
+    elif covered != 1:  # onnxruntime does not broadcast this axis, so a symbol cannot be 1.
+        c.require_equal(covered, keys, "the last axis of attn_mask, one for each key,")
+    require_broadcasts_to(c, mask, (*q[:3], covered), "attn_mask")
 
 
 @rule("FlexAttention", domain="ai.onnx.preview")
@@ -141,16 +160,17 @@ def rotary_embedding(
     num_heads: int = 0,
     rotary_embedding_dim: int = 0,
 ) -> Tensor:
-    batch, _, length, width = split_heads(c, x, num_heads, "X")
+    batch, _, length, width = split_heads(c, x, num_heads if x.rank == 3 else 0, "X")
     rotated = rotary_embedding_dim or width
     c.require(rotated <= width, f"to rotate at most its head size of {width}, not {rotated}")
-    c.require(equal(rotated % 2, 0), f"an even number of elements to rotate, not {rotated}")
+    if c.decide(equal(rotated % 2, 1)):
+        tolerate(c, f"an even number of elements to rotate, not {rotated}")
     if position_ids is None:
         table = c.require_shape(cos_cache, (batch, length, rotated // 2), "cos_cache")
     else:
         table = c.require_shape(cos_cache, (None, rotated // 2), "cos_cache")
         c.require_shape(position_ids, (batch, length), "position_ids")
-        require_indices(c, position_ids, table[0])
+        require_indices(c, position_ids, table[0], negative=False)
     c.require_shape(sin_cache, table, "sin_cache")
     return x.blank()
 
@@ -172,10 +192,16 @@ def tensor_scatter(
     length, room = update.shape[axis], cache.shape[axis]
     c.require_shape(update, replaced(cache.shape, {axis: length}), "update")
     c.require_shape(write_indices, cache.shape[:1], "write_indices")
-    starts = write_indices.elements if write_indices and mode == "linear" else None
-    for start in (0, *filter(None, starts or ())):
-        need = f"an update of length {length} from index {start} to fit a cache of {room}"
-        c.require(start + length <= room, need, sizes=(length, room))
+    c.require(
+        length <= room,
+        f"an update of length {length} to fit a cache of {room}",
+        sizes=(length, room),
+    )
+    for start in filter(None, (write_indices and write_indices.elements) or ()):
+        c.require(start >= 0, f"write_indices of 0 or more, not {start}")
+        if mode == "linear":
+            need = f"an update of length {length} from index {start} to fit a cache of {room}"
+            c.require(start + length <= room, need, sizes=(length, room))
     return cache.blank()
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from inferlint.rules import Context, Tensor, equal, product, rule
 from inferlint_rules.families.normalization import require_groups
@@ -30,14 +31,14 @@ def conv_transpose(
     output_shape: Sequence[int] = (),
 ) -> Tensor:
     window = onnx_convolution_window(c)
-    most = max((*window.strides, *window.dilations, 1)) - 1
-    c.require_attribute(
-        all(0 <= extra <= most for extra in output_padding),
-        f"an output_padding from 0 to below its stride, not {list(output_padding)}",
-    )
     shape = transposed_convolution_shape(
         c, x, w, bias, window, group, output_padding=output_padding, output_shape=output_shape
     )
+    if output_padding:
+        axes = zip_longest(output_padding, window.strides, window.dilations, fillvalue=1)
+        for extra, stride, dilation in axes:
+            need = f"an output_padding from 0 to below its stride on each axis, not {extra}"
+            c.require_attribute(0 <= extra < max(stride, dilation), f"{need} beside {stride}")
     return x.with_shape(shape)
 
 

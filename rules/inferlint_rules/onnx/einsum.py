@@ -22,10 +22,11 @@ def einsum(c: Context, *inputs: Tensor, equation: str) -> Tensor:
     c.require_attribute(len(terms) == len(inputs), need)
 
     sizes: dict[str, Dim] = {}
-    batch: Shape = ()
+    ellipses: list[Shape] = []
     for index, (term, x) in enumerate(zip(terms, inputs, strict=True)):
         labelled, rest = _label(c, term, x, f"input {index} ({term!r})")
-        batch = broadcast_shapes(c, batch, rest)
+        if "..." in term:
+            ellipses.append(rest)
         for label, size in labelled.items():
             other = sizes.get(label, 1)
             need = f"the sizes {other} and {size} of {label!r} to be equal, or one of them to be 1"
@@ -33,14 +34,21 @@ def einsum(c: Context, *inputs: Tensor, equation: str) -> Tensor:
             c.require(agree, need, sizes=(other, size))
             sizes[label] = broadcast(other, size)
 
+    counts = [len(rest) for rest in ellipses]
+    if len(set(counts)) > 1:
+        c.fail(f"each ellipsis to stand for the same number of axes, but they stand for {counts}")
+    batch = broadcast_shapes(c, (), *ellipses)
+
     if not arrow:
         result = "..." + "".join(label for label in sorted(sizes) if left.count(label) == 1)
     before, ellipsis, after = result.partition("...")
+    if batch and not ellipsis:
+        c.fail(f"an ellipsis in the output of {equation!r}, as its inputs have axes under one")
     for label in before + after:
         c.require_attribute(label in sizes, f"an input with the output's label {label!r}")
         c.require_attribute(result.count(label) == 1, f"the label {label!r} once in its output")
     front, back = ([sizes[label] for label in labels] for labels in (before, after))
-    return inputs[0].with_shape((*front, *(batch if ellipsis else ()), *back))
+    return inputs[0].with_shape((*front, *batch, *back))
 
 
 def _label(c: Context, term: str, x: Tensor, name: str) -> tuple[dict[str, Dim], Shape]:

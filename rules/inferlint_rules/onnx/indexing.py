@@ -5,12 +5,13 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Shape, Tensor, equal, is_integer, rule
+from inferlint.rules import Context, Shape, Tensor, all_of, equal, is_integer, product, rule
 from inferlint_rules.families import arithmetic
 from inferlint_rules.families.broadcast import cast
 from inferlint_rules.families.coordinates import coordinate
 from inferlint_rules.families.elements import is_small, is_static, positions, strides
 from inferlint_rules.families.layout import gathered, require_indices
+from inferlint_rules.families.tolerance import expect_choice, tolerate
 
 _REDUCTIONS = {  # The opset that brought each, and how it combines two elements.
     "none": (1, None),
@@ -37,14 +38,32 @@ def gather_nd(c: Context, data: Tensor, indices: Tensor, *, batch_dims: int = 0)
     c.require_attribute(batch_dims >= 0, f"a batch_dims of 0 or more, not {batch_dims}")
     c.require_min_rank(data, batch_dims + 1, "data")
     c.require_min_rank(indices, batch_dims + 1, "indices")
-    for axis in range(batch_dims):
-        c.require_equal(indices.shape[axis], data.shape[axis], f"batch axis {axis} of indices")
+    aligned = _batches_align(c, data, indices, batch_dims)
     length, most = indices.shape[-1], data.rank - batch_dims
+    if length == 0:
+        tolerate(c, "index tuples of length 1 or more, not 0")
+        return data.with_shape(indices.shape[:-1] + data.shape[batch_dims:])
     need = f"index tuples of length 1 to {most} for {data}, not {length}"
     c.require((length >= 1) & (length <= most), need, sizes=(length,))
     depth = next((k for k in range(1, most) if c.case(equal(length, k))), most)
     shape = indices.shape[:-1] + data.shape[batch_dims + depth :]
+    if not aligned:
+        return data.with_shape(shape)
     return _read(data, _at_tuples(c, data, indices, depth, batch_dims), shape)
+
+
+def _batches_align(c: Context, data: Tensor, indices: Tensor, batch_dims: int) -> bool:
+    """Check the batch axes. Where they differ, onnxruntime deals out the tuples evenly."""
+    pairs = list(zip(indices.shape[:batch_dims], data.shape[:batch_dims], strict=True))
+    same = all_of(equal(a, b) for a, b in pairs)
+    tuples, batches = product(indices.shape[:-1]), product(data.shape[:batch_dims])
+    if c.decide(same) is False and c.decide(batches >= 1) and c.decide(equal(tuples % batches, 0)):
+        tolerate(c, f"the same {batch_dims} batch axes in indices, {indices}, as in data, {data}")
+        return False
+    c.assume(same)
+    for axis, (a, b) in enumerate(pairs):
+        c.require_equal(a, b, f"batch axis {axis} of indices")
+    return True
 
 
 @rule("Scatter", "ScatterElements")
@@ -57,7 +76,7 @@ def scatter_elements(
     axis: int = 0,
     reduction: str = "none",
 ) -> Tensor:
-    _require_reduction(c, reduction)
+    _expect_reduction(c, reduction)
     if not indices.ranked:
         return data.blank()
     c.require_shape(updates, indices.shape, "updates")
@@ -68,7 +87,7 @@ def scatter_elements(
 def scatter_nd(
     c: Context, data: Tensor, indices: Tensor, updates: Tensor, *, reduction: str = "none"
 ) -> Tensor:
-    _require_reduction(c, reduction)
+    _expect_reduction(c, reduction)
     if not (indices.ranked and updates.ranked):
         return data.blank()
     c.require_min_rank(data, 1, "data")
@@ -87,6 +106,7 @@ def scatter_nd(
 def one_hot(
     c: Context, indices: Tensor, depth: Tensor, values: Tensor, *, axis: int = -1
 ) -> Tensor:
+    c.require_min_rank(indices, 1, "indices")
     c.require_rank(depth, (0, 1), "depth")
     c.require_shape(values, (2,), "values")
     classes = c.element(depth if is_integer(depth.dtype) else cast(depth, "int64"), "depth")
@@ -111,9 +131,9 @@ def reverse_sequence(
     return x.blank()
 
 
-def _require_reduction(c: Context, reduction: str) -> None:
+def _expect_reduction(c: Context, reduction: str) -> None:
     known = [name for name, (since, _) in _REDUCTIONS.items() if since <= c.opset]
-    c.require_choice(reduction, known, "reduction")
+    expect_choice(c, reduction, known, "reduction")
 
 
 def _along_axis(c: Context, data: Tensor, indices: Tensor, axis: int) -> list[int] | None:
@@ -165,7 +185,7 @@ def _read(data: Tensor, offsets: list[int] | None, shape: Shape) -> Tensor:
 
 
 def _written(data: Tensor, offsets: list[int] | None, updates: Tensor, reduction: str) -> Tensor:
-    if offsets is None or not data.elements:
+    if offsets is None or not data.elements or reduction not in _REDUCTIONS:
         return data.blank()
     elements, fold = list(data.elements), _REDUCTIONS[reduction][1]
     for offset, update in zip(offsets, updates.elements or itertools.repeat(None), strict=False):

@@ -3,10 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import combinations
 
-from inferlint.rules import Context, Tensor, Value, ceil_div, equal, rule, scalar, vector
+from inferlint.rules import (
+    Context,
+    Dim,
+    Tensor,
+    Value,
+    ceil_div,
+    equal,
+    rule,
+    scalar,
+    unequal,
+    vector,
+)
 from inferlint_rules.families.broadcast import broadcast_shapes
-from inferlint_rules.families.elements import repeated
+from inferlint_rules.families.elements import is_static, repeated
 from inferlint_rules.families.layout import (
     concatenated,
     flattened,
@@ -17,6 +29,7 @@ from inferlint_rules.families.layout import (
     transposed,
     unsqueezed,
 )
+from inferlint_rules.families.tolerance import expect_rank, tolerate
 
 
 @rule("Identity")
@@ -42,13 +55,17 @@ def reshape(c: Context, data: Tensor, shape: Tensor, *, allowzero: int = 0) -> T
 
 @rule("Flatten")
 def flatten(c: Context, x: Tensor, *, axis: int = 1) -> Tensor:
+    if c.opset < 11:
+        c.require_attribute(axis >= 0, f"an axis of 0 or more before opset 11, not {axis}")
     return flattened(x, axis if axis == x.rank else c.axis(axis, x.rank))
 
 
 @rule("Squeeze")
 def squeeze(c: Context, data: Tensor, axes: Tensor | None = None) -> Tensor:
     if axes is not None and axes.size != 0:
-        return squeezed(c, data, c.ints(axes, "axes"))
+        if _only_a_run_tells(axes):
+            return _squeezed_anywhere(c, data, axes)
+        return squeezed(c, data, _constant_axes(c, axes))
     if open_sizes := [str(dim) for dim in data.shape if c.decide(equal(dim, 1)) is None]:
         message = (
             f"Squeeze has no axes, so it drops more of {data} when {' or '.join(open_sizes)} is 1"
@@ -60,7 +77,48 @@ def squeeze(c: Context, data: Tensor, axes: Tensor | None = None) -> Tensor:
 @rule("Unsqueeze")
 def unsqueeze(c: Context, data: Tensor, axes: Tensor) -> Tensor:
     c.require_rank(axes, (0, 1), "axes")
-    return unsqueezed(c, data, c.ints(axes, "axes"))
+    if _only_a_run_tells(axes):
+        return _unsqueezed_anywhere(c, data, axes)
+    return unsqueezed(c, data, _constant_axes(c, axes))
+
+
+def _only_a_run_tells(axes: Tensor) -> bool:
+    """Whether it is known how many axes there are, but not which."""
+    constant = axes.elements is not None and is_static(axes.elements)
+    return isinstance(axes.size, int) and axes.size > 0 and not constant
+
+
+def _constant_axes(c: Context, axes: Tensor) -> Sequence[int]:
+    given = c.ints(axes, "axes")
+    if c.opset < 11 and any(axis < 0 for axis in given):
+        tolerate(c, f"axes of 0 or more before opset 11, not {list(given)}")
+    return given
+
+
+def _squeezed_anywhere(c: Context, data: Tensor, axes: Tensor) -> Tensor:
+    chosen = c.elements(axes)
+    ones = [axis for axis, dim in enumerate(data.shape) if c.decide(equal(dim, 1)) is not False]
+    if not ones:
+        c.fail(f"an axis of size 1 to drop, but its input is {data}")
+    if len(ones) < len(chosen):
+        c.give_up("its input axes is not a constant, and must name some axis twice")
+    for a, b in combinations(chosen, 2):  # onnxruntime drops a repeated axis once.
+        c.assume(unequal(a % data.rank, b % data.rank))
+    if len(ones) == len(chosen):
+        return squeezed(c, data, ones)
+    sources = (data.shape[i : i + len(chosen) + 1] for i in range(data.rank - len(chosen)))
+    return data.with_shape(_one_of(c, dims, axes) for dims in sources)
+
+
+def _unsqueezed_anywhere(c: Context, data: Tensor, axes: Tensor) -> Tensor:
+    count = len(c.elements(axes))
+    sources = ((1, *data.shape[max(i - count, 0) : i + 1]) for i in range(data.rank + count))
+    return data.with_shape(_one_of(c, dims, axes) for dims in sources)
+
+
+def _one_of(c: Context, dims: Sequence[Dim], axes: Tensor) -> Dim:
+    """Whichever of these sizes the elements of `axes` choose."""
+    return dims[0] if len(set(dims)) == 1 else c.size_from(axes)
 
 
 @rule("Transpose")
@@ -84,8 +142,10 @@ def split(
 ) -> list[Tensor]:
     axis, count = c.axis(axis, x.rank), c.output_count
     size = x.shape[axis]
+    c.require_attribute(
+        split is None or num_outputs is None, "either split or num_outputs, not both"
+    )
     if split is not None and split.size != 0:
-        c.require_attribute(num_outputs is None, "either split or num_outputs, not both")
         c.require_equal(split.size, count, "the length of split, one for each output,")
         return split_into(c, x, axis, c.elements(split))
     if c.opset < 18:
@@ -97,11 +157,17 @@ def split(
         num_outputs == count, f"split, or a num_outputs of {count} as it has outputs"
     )
     part = ceil_div(size, count)
-    return split_into(c, x, axis, [part] * (count - 1) + [size - part * (count - 1)])
+    last = size - part * (count - 1)
+    need = f"the size {size} of axis {axis} to hold {count - 1} parts of {part} before the last"
+    c.require(last >= 0, need, sizes=(size,))
+    return split_into(c, x, axis, [part] * (count - 1) + [last])
 
 
 @rule("Expand")
 def expand(c: Context, x: Tensor, shape: Tensor) -> Tensor:
+    if c.opset < 13:
+        c.require_rank(shape, 1, "shape")
+    expect_rank(c, shape, 1, "shape")
     target = c.elements(shape)
     for dim in target:
         c.require(dim >= 0, f"sizes of 0 or more in its target, not {dim}", sizes=(dim,))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from inferlint.rules import Context, Tensor, rule
 from inferlint_rules.families.broadcast import require_broadcasts_to
 from inferlint_rules.families.matmul import gemm_shape, matmul_shape
+from inferlint_rules.families.tolerance import expect_rank
 
 
 @rule("MatMul")
@@ -46,5 +47,7 @@ def det(c: Context, x: Tensor) -> Tensor:
 def trilu(c: Context, x: Tensor, k: Tensor | None = None) -> Tensor:
     c.require_min_rank(x, 2, "its input")
     if k is not None and k.ranked:
+        c.require_rank(k, (0, 1), "k")
         c.require_equal(k.size, 1, "the element count of k")
+        expect_rank(c, k, 0, "k")
     return x.blank()

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Tensor, rule
+from inferlint.rules import Context, Dim, Tensor, rule, unequal
+from inferlint_rules.families.tolerance import expect_choice, tolerate
 
 
 @rule("NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss")
@@ -15,7 +16,7 @@ def classification_loss(
     ignore_index: int | None = None,
     reduction: str = "mean",
 ) -> tuple[Tensor, Tensor]:
-    c.require_choice(reduction, ("none", "sum", "mean"), "reduction")
+    expect_choice(c, reduction, ("none", "sum", "mean"), "reduction")
     c.require_min_rank(scores, 2, "the scores")
     batch, classes, *rest = scores.shape
     if c.op_type == "SoftmaxCrossEntropyLoss":  # Its definition reshapes to [N, C, -1].
@@ -30,12 +31,24 @@ def classification_loss(
         _allow_cropping(c, scores, labels)
     else:
         c.require_shape(labels, (batch, *rest), "the labels")
-    c.require_shape(weights, (classes,), "the weights")
+    weighted = _weighted_classes(c, weights, classes)
     for label in set(labels.elements or ()) - {ignore_index}:
         if isinstance(label, int):
             need = f"the label {label} to be one of its {classes} classes"
             c.require((classes > label) & (classes >= -label), need, sizes=(classes,))
+            need = f"a weight for the label {label}, but it has {weighted}"
+            c.require((weighted > label) & (weighted >= -label), need, sizes=(weighted,))
     return scores.with_shape(labels.shape if reduction == "none" else ()), scores.blank()
+
+
+def _weighted_classes(c: Context, weights: Tensor | None, classes: Dim) -> Dim:
+    """How many classes have a weight. Before opset 22, onnxruntime only looks up those it uses."""
+    if weights is None or (c.opset >= 22 and c.op_type == "NegativeLogLikelihoodLoss"):
+        return c.require_shape(weights, (classes,), "the weights")[0]
+    (count,) = c.require_shape(weights, (None,), "the weights")
+    if c.decide(unequal(count, classes)):
+        tolerate(c, f"one weight for each of its {classes} classes, but has {count}")
+    return count
 
 
 def _allow_cropping(c: Context, scores: Tensor, labels: Tensor) -> None:

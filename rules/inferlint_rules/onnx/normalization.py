@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Tensor, rule
+from inferlint.rules import Context, Tensor, equal, rule, unequal
 from inferlint_rules.families.normalization import (
     layer_statistics_shape,
     require_groups,
     require_per_channel,
     warn_of_negative_variance,
 )
+from inferlint_rules.families.tolerance import tolerate
 
 
 @rule("BatchNormalization")
@@ -29,6 +30,8 @@ def batch_normalization(
     if c.opset >= 14:
         need = "3 outputs in training mode" if training_mode else "1 output outside training mode"
         c.require_attribute(c.output_count == (3 if training_mode else 1), need)
+    else:
+        c.require_attribute(c.output_count in (1, 5), f"1 output or 5, not {c.output_count}")
     c.require_min_rank(x, 1, "X")
     parameters = {"scale": scale, "B": bias, "the mean": mean, "the variance": var}
     if spatial or c.opset < 7:
@@ -53,8 +56,14 @@ def group_normalization(
 ) -> Tensor:
     c.require_min_rank(x, 2, "X")
     require_groups(c, x.shape[1], num_groups)
+    count = x.shape[1] if c.opset >= 21 else num_groups
     for name, parameter in (("scale", scale), ("bias", bias)):
-        c.require_shape(parameter, (x.shape[1] if c.opset >= 21 else num_groups,), name)
+        if parameter.ranked:  # onnxruntime flattens it, and lets one element serve all.
+            size = parameter.size
+            need = f"the length of {name} to be {count}, but it is {parameter}"
+            c.require(equal(size, count) | equal(size, 1), need, sizes=(size, count))
+            if parameter.rank != 1 or c.decide(unequal(size, count)):
+                tolerate(c, f"{name} to have shape [{count}], but it is {parameter}")
     return x.blank()
 
 
@@ -95,8 +104,11 @@ def lp_normalization(c: Context, x: Tensor, *, axis: int = -1, p: int = 2) -> Te
 
 @rule("MeanVarianceNormalization")
 def mean_variance_normalization(c: Context, x: Tensor, *, axes: Sequence[int] = ()) -> Tensor:
-    for axis in axes:
-        c.axis(axis, x.rank, "axes")
+    outside = [axis for axis in axes if not -x.rank <= axis < x.rank]
+    if outside and len(outside) < len(axes):  # onnxruntime skips them if others are left.
+        tolerate(c, f"axes from {-x.rank} to {x.rank - 1}, but has {outside}")
+    elif outside:
+        c.axis(outside[0], x.rank, "axes")
     return x.blank()
 
 
@@ -112,6 +124,8 @@ def dropout(
     c: Context, data: Tensor, ratio: Tensor | None = None, training_mode: Tensor | None = None
 ) -> tuple[Tensor, Tensor]:
     for name, given in (("ratio", ratio), ("training_mode", training_mode)):
-        if given is not None and given.ranked:
-            c.require_equal(given.size, 1, f"the element count of {name}")
+        c.require_shape(given, (), name)
+    for share in (ratio and ratio.elements) or ():
+        if isinstance(share, float):
+            c.require(0 <= share < 1, f"a ratio from 0 to below 1, not {share:g}")
     return data.blank(), data.with_dtype("bool" if c.opset >= 10 else data.dtype)

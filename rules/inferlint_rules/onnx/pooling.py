@@ -2,13 +2,33 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Tensor, rule
+from collections.abc import Sequence
+
+from inferlint.rules import Context, Tensor, product, rule, unequal
+from inferlint_rules.families.tolerance import expect_choice, tolerate
 from inferlint_rules.families.window import globally_pooled_shape, onnx_window, pooled_shape
 
 
 @rule("AveragePool", "LpPool", "MaxPool")
-def pool(c: Context, x: Tensor) -> tuple[Tensor, Tensor]:
-    y = x.with_shape(pooled_shape(c, x, onnx_window(c)))
+def pool(
+    c: Context,
+    x: Tensor,
+    *,
+    auto_pad: str = "NOTSET",
+    ceil_mode: int = 0,
+    pads: Sequence[int] = (),
+    storage_order: int = 0,
+) -> tuple[Tensor, Tensor]:
+    c.require_choice(storage_order, (0, 1), "storage_order")
+    expect_choice(c, ceil_mode, (0, 1), "ceil_mode")
+    window = onnx_window(c)
+    y = x.with_shape(pooled_shape(c, x, window))
+    if pads and not window.pads:  # auto_pad overrides them, but they must be well formed.
+        count = 2 * len(window.kernel)
+        need = f"{count} pads of 0 or more, but has {list(pads)}"
+        c.require_attribute(len(pads) == count and min(pads) >= 0, need)
+        if any(pads):
+            tolerate(c, f"pads or auto_pad, not both: {auto_pad} overrides {list(pads)}")
     return y, y.with_dtype("int64")
 
 
@@ -33,4 +53,9 @@ def max_unpool(
     channels = c.require_equal(given[1], channels, "the channel count in output_shape")
     for size in given[2:]:
         c.require(size >= 0, f"sizes of 0 or more in output_shape, not {size}")
+    least, room = product(shape[2:]), product(given[2:])
+    if not c.decide(least <= room):
+        c.assume(unequal(batch * channels, 0))  # An empty input would excuse it.
+        need = f"output_shape to hold the {least} elements that its windows cover, not {room}"
+        c.require(least <= room, need, sizes=sizes)
     return x.with_shape((batch, channels, *given[2:]))

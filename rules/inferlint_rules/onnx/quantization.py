@@ -10,6 +10,7 @@ from inferlint_rules.families.quantization import (
     require_per_tensor,
     require_per_tensor_or_channel,
 )
+from inferlint_rules.families.tolerance import tolerate
 from inferlint_rules.families.window import convolution_shape, onnx_convolution_window
 
 
@@ -25,6 +26,7 @@ def quantize_linear(
     output_dtype: int = 0,
 ) -> Tensor:
     require_granularity(c, x, scale, zero_point, axis, block_size)
+    _expect_one_scale(c, scale)
     if not output_dtype:
         return x.with_dtype(zero_point.dtype if zero_point else "uint8")
     c.require_dtype(zero_point, c.dtype(output_dtype), "the zero point, like output_dtype,")
@@ -43,7 +45,14 @@ def dequantize_linear(
     output_dtype: int = 0,
 ) -> Tensor:
     require_granularity(c, x, scale, zero_point, axis, block_size)
+    _expect_one_scale(c, scale)
     return x.with_dtype(c.dtype(output_dtype) if output_dtype else scale.dtype)
+
+
+def _expect_one_scale(c: Context, scale: Tensor) -> None:
+    """The standard's first version has no scale for each index. onnxruntime's own domain does."""
+    if 10 <= c.opset < 13 and scale.ranked and c.decide(scale.size > 1):
+        tolerate(c, f"a single scale before opset 13, but it is {scale}")
 
 
 @rule("DynamicQuantizeLinear")

@@ -8,6 +8,7 @@ from inferlint.rules import Context, Dim, Tensor, minimum, rule, select, total
 from inferlint_rules.families.broadcast import cast
 from inferlint_rules.families.elements import is_small, is_static, positions, span_of
 from inferlint_rules.families.layout import replaced
+from inferlint_rules.families.tolerance import expect_rank, tolerate
 
 
 @rule("TopK")
@@ -15,6 +16,8 @@ def top_k(c: Context, x: Tensor, k: Tensor, *, axis: int = -1) -> tuple[Tensor, 
     if c.opset >= 10:
         c.require_rank(k, 1, "K")
     axis, count = c.axis(axis, x.rank), c.element(k, "K")
+    if c.opset < 10:
+        c.require(count >= 1, f"a k of 1 or more before opset 10, not {count}")
     size = x.shape[axis]
     need = f"K to be from 0 to the {size} elements of axis {axis}, not {count}"
     c.require((count >= 0) & (count <= size), need, sizes=(count, size))
@@ -38,9 +41,13 @@ def non_zero(c: Context, x: Tensor) -> Tensor:
 
 @rule("Compress")
 def compress(c: Context, x: Tensor, condition: Tensor, *, axis: int | None = None) -> Tensor:
-    c.assume(x.rank >= 1)  # onnxruntime lets a scalar pass if it did not foresee one.
-    c.require_min_rank(x, 1, "its input")
-    (length,) = c.require_shape(condition, (None,), "condition")
+    if c.opset >= 11:
+        c.assume(x.rank >= 1)  # onnxruntime lets a scalar pass if it did not foresee one.
+        c.require_min_rank(x, 1, "its input")
+    elif x.rank == 0:
+        tolerate(c, f"its input to have rank 1 or more, but it is {x}")
+    expect_rank(c, condition, 1, "condition")
+    length = condition.size if condition.ranked else c.unknown_size()
     x, axis = _along(c, x, axis)
     size, mask = x.shape[axis], _mask(condition)
     if mask is None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Tensor, equal, rule
 from inferlint_rules.families.layout import replaced
+from inferlint_rules.families.tolerance import expect_rank
 
 
 @rule("DFT")
@@ -19,6 +20,7 @@ def dft(
     c.require_min_rank(x, 2, "its input")
     to_real = inverse and onesided
     _require_parts(c, x, 2 if to_real else 1 if onesided else None)
+    expect_rank(c, axis, 0, "axis")
     default = 1 if c.opset < 20 else -2
     given = default if axis is None else c.element(axis, "axis")
     if not isinstance(given, int):
@@ -48,6 +50,7 @@ def stft(
     onesided: int = 1,
 ) -> Tensor:
     c.require_rank(signal, (2, 3), "signal")  # PyTorch exports a real signal without its last axis.
+    expect_rank(c, signal, 3, "signal")
     if signal.rank == 3:
         _require_parts(c, signal, None)
     batch, samples = signal.shape[:2]
@@ -80,6 +83,7 @@ def mel_weight_matrix(
 
 def _at_least(c: Context, tensor: Tensor, least: int, name: str) -> Dim:
     number = c.element(tensor, name)
+    expect_rank(c, tensor, 0, name)
     c.require(number >= least, f"a {name} of {least} or more, not {number}", sizes=(number,))
     return number
 

@@ -39,15 +39,23 @@ def tf_idf_vectorizer(
     ngram_indexes: Sequence[int],
     min_gram_length: int,
     max_gram_length: int,
+    max_skip_count: int,
+    ngram_counts: Sequence[int],
     weights: Sequence[float] = (),
 ) -> Tensor:
     c.require_choice(mode, ("TF", "IDF", "TFIDF"), "mode")
     need = f"1 <= min_gram_length <= max_gram_length, not {min_gram_length} and {max_gram_length}"
     c.require_attribute(1 <= min_gram_length <= max_gram_length, need)
+    c.require_attribute(max_skip_count >= 0, f"a max_skip_count of 0 or more, not {max_skip_count}")
+    need = f"ngram_counts for each length up to {max_gram_length}, but has {list(ngram_counts)}"
+    c.require_attribute(max_gram_length <= len(ngram_counts), need)
     c.require_attribute(min(ngram_indexes, default=-1) >= 0, "ngram_indexes, each 0 or more")
     need = f"one weight for each of its {len(ngram_indexes)} n-grams, but has {len(weights)}"
     c.require_attribute(len(weights) in (0, len(ngram_indexes)), need)
     pool = "pool_strings" if x.dtype == "string" else "pool_int64s"
     c.require_attribute(pool in c.attributes, f"the attribute {pool!r} for {x.dtype} tokens")
+    offsets = [0, *ngram_counts, len(c.attributes[pool])]
+    need = f"ngram_counts to be rising offsets into {pool}, not {list(ngram_counts)}"
+    c.require_attribute(offsets == sorted(offsets), need)
     c.require_rank(x, (1, 2), "X")
     return Tensor("float32", (*x.shape[:-1], max(ngram_indexes) + 1))

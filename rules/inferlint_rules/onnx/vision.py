@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from inferlint.rules import Context, Tensor, equal, maximum, minimum, rule
 from inferlint_rules.families.layout import require_indices
+from inferlint_rules.families.tolerance import expect_choice, expect_rank
 
 _CHANNELS = {"RGB": 3, "BGR": 3, "Grayscale": 1}
 
@@ -63,6 +64,9 @@ def grid_sample(c: Context, x: Tensor, grid: Tensor, *, padding_mode: str = "zer
         modes = (f"{prefix}linear", "nearest", f"{prefix}cubic")
         c.require_choice(c.attributes["mode"], modes, "mode")
     c.require_min_rank(x, 3, "X")
+    if c.opset < 20:
+        c.require_rank(x, (4, 5), "X")
+        expect_rank(c, x, 4, "X, before opset 20,")
     rank = x.rank - 2
     batch, *sizes, _ = c.require_shape(grid, (x.shape[0], *[None] * rank, rank), "grid")
     return x.with_shape((batch, x.shape[1], *sizes))
@@ -85,11 +89,17 @@ def roi_align(
     rois: Tensor,
     batch_indices: Tensor,
     *,
+    coordinate_transformation_mode: str = "half_pixel",
     mode: str = "avg",
     output_height: int = 1,
     output_width: int = 1,
+    sampling_ratio: int = 0,
 ) -> Tensor:
     c.require_choice(mode.lower(), ("avg", "max"), "mode")
+    expect_choice(c, mode, ("avg", "max"), "mode")
+    origins = ("half_pixel", "output_half_pixel")
+    expect_choice(c, coordinate_transformation_mode, origins, "coordinate_transformation_mode")
+    c.require_attribute(sampling_ratio >= 0, f"a sampling_ratio of 0 or more, not {sampling_ratio}")
     sizes = [output_height, output_width]
     c.require_attribute(min(sizes) >= 1, f"output sizes of 1 or more, not {sizes}")
     batch, channels, _, _ = c.require_shape(x, [None] * 4, "X")
@@ -101,12 +111,23 @@ def roi_align(
 
 @rule("NonMaxSuppression")
 def non_max_suppression(
-    c: Context, boxes: Tensor, scores: Tensor, limit: Tensor | None = None
+    c: Context,
+    boxes: Tensor,
+    scores: Tensor,
+    limit: Tensor | None = None,
+    iou_threshold: Tensor | None = None,
+    *,
+    center_point_box: int = 0,
 ) -> Tensor:
+    c.require_choice(center_point_box, (0, 1), "center_point_box")
     batch, count, _ = c.require_shape(boxes, (None, None, 4), "boxes")
     _, classes, count = c.require_shape(scores, (batch, None, count), "scores")
     if limit is None:
         count = 0
     elif limit.elements and isinstance(limit.elements[0], int):
         count = minimum(count, maximum(limit.elements[0], 0))
+    if iou_threshold is not None and iou_threshold.elements:
+        overlap = iou_threshold.elements[0]
+        if isinstance(overlap, float):
+            c.require(0 <= overlap <= 1, f"an iou_threshold from 0 to 1, not {overlap:g}")
     return Tensor("int64", (c.data_dependent(most=batch * classes * count), 3))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Tensor
+from inferlint_rules.families.tolerance import tolerate
 
 DOMAIN = "ai.onnx.ml"
 
@@ -38,6 +39,15 @@ def require_length(c: Context, name: str, count: Dim, reason: str) -> None:
     """`reason` says why so many: "one for each class"."""
     has = length(c, name)
     c.require_attribute(has == count, f"{count} {name}, {reason}, but has {has}")
+
+
+def require_enough(c: Context, name: str, count: Dim, reason: str) -> None:
+    """As `require_length`, for a list of which onnxruntime leaves the rest unread."""
+    has = length(c, name)
+    if c.decide(has > count):
+        tolerate(c, f"{count} {name}, {reason}, but has {has}")
+    else:
+        require_length(c, name, count, reason)
 
 
 def require_post_transform(c: Context) -> None:

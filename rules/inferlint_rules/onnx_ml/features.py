@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Tensor, is_float, rule
+from inferlint.rules import Context, Dim, Tensor, is_float, rule, unequal
 from inferlint_rules.families.identical import identical_to_input
 from inferlint_rules.families.layout import require_indices
+from inferlint_rules.families.tolerance import tolerate
 from inferlint_rules.onnx_ml._shared import DOMAIN, length, listed, require_length
 
 identical_to_input("Binarizer", domain=DOMAIN)
@@ -38,7 +39,9 @@ def imputer(c: Context, x: Tensor) -> Tensor:
     if is_float(values.dtype) != is_float(x.dtype):
         need = f"imputed values of the same kind as {x}, but they are {values.dtype}"
         c.fail(need, code="dtype-mismatch")
-    _require_one_per_feature(c, x, values, "imputed value")
+    features = _features(c, x)
+    if values.size != 1 and c.decide(unequal(features, values.size)):  # The first serves all.
+        tolerate(c, f"1 imputed value or {features}, one for each feature, but has {values.size}")
     return x.blank()
 
 
@@ -46,7 +49,9 @@ def imputer(c: Context, x: Tensor) -> Tensor:
 def scaler(c: Context, x: Tensor) -> Tensor:
     scale = listed(c, "scale")
     require_length(c, "offset", scale.size, "one for each scale")
-    _require_one_per_feature(c, x, scale, "scale")
+    features = _features(c, x)
+    if scale.size != 1:
+        c.require_equal(features, scale.size, "the feature count of X, one for each scale,")
     return x.with_dtype("float32")
 
 
@@ -83,9 +88,6 @@ def label_encoder(c: Context, x: Tensor) -> Tensor:
     return x.with_dtype(values.dtype)
 
 
-def _require_one_per_feature(c: Context, x: Tensor, values: Tensor, name: str) -> None:
-    """A single value serves every feature."""
+def _features(c: Context, x: Tensor) -> Dim:
     c.require_min_rank(x, 1, "X")
-    if values.size != 1:
-        features = x.shape[min(x.rank - 1, 1)]
-        c.require_equal(features, values.size, f"the feature count of X, one for each {name},")
+    return x.shape[min(x.rank - 1, 1)]

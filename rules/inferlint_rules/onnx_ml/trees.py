@@ -25,7 +25,15 @@ def tree_ensemble(
     nodes_splits: Tensor,
     leaf_targetids: Sequence[int],
     leaf_weights: Tensor,
+    tree_roots: Sequence[int],
+    aggregate_function: int = 1,
+    post_transform: int = 0,
 ) -> Tensor:
+    c.require_choice(aggregate_function, range(4), "aggregate_function")
+    c.require_choice(post_transform, range(5), "post_transform")
+    for root in tree_roots:
+        need = f"tree_roots among its {len(nodes_featureids)} nodes, not {root}"
+        c.require_attribute(0 <= root < len(nodes_featureids), need)
     c.require_dtype(nodes_splits, x.dtype, "nodes_splits, like X,")
     c.require_dtype(leaf_weights, x.dtype, "leaf_weights, like X,")
     fields = "modes", "splits", "truenodeids", "trueleafs", "falsenodeids", "falseleafs"
@@ -36,7 +44,10 @@ def tree_ensemble(
 
 
 @rule("TreeEnsembleRegressor", domain=DOMAIN)
-def tree_ensemble_regressor(c: Context, x: Tensor, *, n_targets: int) -> Tensor:
+def tree_ensemble_regressor(
+    c: Context, x: Tensor, *, n_targets: int, aggregate_function: str = "SUM"
+) -> Tensor:
+    c.require_choice(aggregate_function, ("AVERAGE", "SUM", "MIN", "MAX"), "aggregate_function")
     return Tensor("float32", (_voted_rows(c, x, "target", n_targets), n_targets))
 
 
@@ -56,6 +67,7 @@ def _voted_rows(c: Context, x: Tensor, vote: str, targets: Dim) -> Dim:
     _require_columns(c, "nodes", fields, len(modes))
     _require_columns(c, vote, ("treeids", "nodeids", "weights"), len(voted))
     _require_targets(c, voted, targets)
+    _require_voters(c, vote)
     return _rows(c, x, (i for i, mode in zip(features, modes, strict=True) if mode != "LEAF"))
 
 
@@ -67,8 +79,21 @@ def _require_columns(c: Context, table: str, fields: Iterable[str], count: int) 
         require_length(c, name, count, f"like its other {table}_ attributes")
 
 
+def _require_voters(c: Context, vote: str) -> None:
+    """Each vote names its node by the id of a tree, and an id within it."""
+
+    def named(table: str) -> set[tuple[int, int]]:
+        trees, nodes = (c.attributes.get(f"{table}_{ids}", ()) for ids in ("treeids", "nodeids"))
+        return set(zip(trees, nodes, strict=True))
+
+    if missing := named(vote) - named("nodes"):
+        tree, node = min(missing)
+        c.fail(f"a node {node} in tree {tree}, as it has a vote there", code="invalid-node")
+
+
 def _require_targets(c: Context, used: Sequence[int], count: Dim) -> None:
-    last = max(used, default=0)
+    first, last = min(used, default=0), max(used, default=0)
+    c.require_attribute(first >= 0, f"its leaves to vote for outputs from 0, but one has {first}")
     c.require(last < count, f"its leaves to vote for outputs below {count}, but one has {last}")
 
 

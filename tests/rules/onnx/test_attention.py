@@ -28,6 +28,8 @@ test_rules = rule_tests(
             Sample(*PACKED, "float32[2,1,3,12]", *PAST, outputs=4, **HEADS),
             Sample(Q, K, V, None, None, None, [5, 4]),
             Sample(Q, K, V, "float32[3,4]", opset=29),
+            Sample(Q, K, V, "bool[3,5]", opset=23),
+            Sample(Q, K, V, qk_matmul_output_mode=7, warning="qk_matmul_output_mode"),
         ],
         errors=[
             Sample(*PACKED, match="number of heads"),
@@ -39,6 +41,10 @@ test_rules = rule_tests(
             Sample(Q, K, V, "bool[4,5]", match="attn_mask to broadcast"),
             Sample(Q, K, V, None, PAST[0], outputs=3, match="or neither"),
             Sample(Q, K, V, None, *PAST[::-1], outputs=3, match="axis 3 of past_key"),
+            Sample(Q, K, V, "bool[3,4]", opset=23, match="one for each key, to be 5"),
+            Sample(Q, K, V, outputs=4, qk_matmul_output_mode=7, match="qk_matmul_output_mode"),
+            Sample(Q, K, V, opset=25, left_window_size=-2, match="window sizes of -1 or more"),
+            Sample(Q, K, V, opset=25, match="for inputs of rank 4", **HEADS),
         ],
         opset=24,
     ),
@@ -81,12 +87,15 @@ test_rules = rule_tests(
         samples=[
             Sample(Q, TABLE, TABLE, "int64[2,3]"),
             Sample(PACKED[0], *["float32[2,3,2]"] * 2, num_heads=4, rotary_embedding_dim=4),
+            Sample(Q, TABLE, TABLE, "int64[2,3]", num_heads=3),
+            Sample("float32[2,4,3,9]", TABLE, TABLE, "int64[2,3]", warning="an even number"),
         ],
         errors=[
             Sample(Q, *["float32[9,8]"] * 2, "int64[2,3]", match="axis 1 of cos_cache to be 4"),
             Sample(Q, TABLE, TABLE, "int64[2,4]", match="position_ids"),
             Sample(Q, TABLE, TABLE, [[7, 8, 9]] * 2, match="the index 9"),
             Sample(PACKED[0], TABLE, TABLE, "int64[2,3]", match="number of heads"),
+            Sample(Q, TABLE, TABLE, [[0, 1, -1]] * 2, match="the index -1"),
         ],
     ),
     OpInfo(
@@ -99,6 +108,7 @@ test_rules = rule_tests(
             Sample(CACHE, "float32[2,3,5,4]", [5, 0], match="from index 5 to fit a cache of 9"),
             Sample(CACHE, "float32[2,3,5,5]", match="axis 3 of update"),
             Sample(CACHE, CACHE, axis=0, match="other than 0"),
+            Sample(CACHE, "float32[2,3,5,4]", [0, -1], mode="circular", match="0 or more"),
         ],
     ),
     *(

@@ -35,6 +35,7 @@ test_rules = rule_tests(
             Sample(LINE, TAPS, strides=[6], auto_pad="SAME_LOWER"),
             Sample(LINE, TAPS, strides=[2], output_shape=[13]),
             Sample("float32[1,2,0]", TAPS, strides=[2]),
+            Sample(X, "float32[4,3,2,2]", strides=[2, 1], output_padding=[1, 0]),
         ],
         errors=[
             Sample(LINE, "float32[3,2,4]", match="channel count of X to be 3"),
@@ -43,6 +44,8 @@ test_rules = rule_tests(
             Sample(LINE, TAPS, strides=[2], output_padding=[2], match="below its stride"),
             Sample(LINE, TAPS, strides=[2], output_shape=[14], match="from 1 to 13"),
             Sample(LINE, TAPS, output_shape=[1, 3, 8], match="1 sizes in output_shape"),
+            Sample(X, "float32[4,3,2,2]", strides=[2, 1], output_padding=[1, 1], match="each axis"),
+            Sample(LINE, TAPS, output_shape=[8], output_padding=[0, 0], match="each of 1 axes"),
         ],
     ),
     OpInfo(

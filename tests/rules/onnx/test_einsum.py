@@ -14,6 +14,8 @@ test_rules = rule_tests(
             Sample("float32[3]", "float32[3]", "float32[0]", equation="i,i,k->k"),
             Sample("float32[]", equation="->"),
             Sample("float32[2,3]", equation="ij->", opset=28),
+            Sample("float32[2,3]", equation="...ij->ij"),
+            Sample("float32[5,2,3]", "float32[3,4]", equation="...ij,jk->...ik"),
         ],
         errors=[
             Sample("float32[2,3]", "float32[4,5]", equation="ij,jk", match="3 and 4 of 'j'"),
@@ -24,6 +26,11 @@ test_rules = rule_tests(
             Sample("float32[2,3]", equation="ij->k", match="label 'k'"),
             Sample("float32[2,3]", equation="ij->ii", match="once"),
             Sample("float32[2,3]", equation="i1", match="an equation such as"),
+            Sample(
+                "float32[5,3]", "float32[4,5,3]", equation="...i,...i", match="stand for [1, 2]"
+            ),
+            Sample("float32[5,3]", "float32[3]", equation="...i,...i", match="stand for [1, 0]"),
+            Sample("float32[1,2,3]", equation="...ij->ij", match="an ellipsis in the output"),
         ],
     ),
 )

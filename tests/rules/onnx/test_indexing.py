@@ -40,6 +40,13 @@ test_rules = rule_tests(
             Sample("float32[2,3,5]", [[[0]], [[2]]], batch_dims=1, opset=29),
             Sample("float32[2,3]", "int64[2,6,1]", batch_dims=1),
             Sample("float32[4]", "int64[0,1]"),
+            Sample("float32[2,3]", np.zeros((2, 0), "int64"), warning="length 1 or more"),
+            Sample(
+                np.zeros((2, 3), "float32"),
+                [[0], [1], [2], [0]],
+                batch_dims=1,
+                warning="batch axes",
+            ),
         ],
         errors=[
             Sample("float32[4,3]", "int64[2,3]", match="length 1 to 2"),
@@ -61,11 +68,12 @@ test_rules = rule_tests(
             Sample("float32[4,3]", "int64[7,2]", "float32[7,2]", reduction="max"),
             Sample("float32[4,3]", "int32[0,3]", "float32[0,3]", opset=11),
             Sample("float32[4]", [-4, 0], "float32[2]", reduction="mean", opset=29),
+            Sample("float32[4]", [0], "float32[1]", reduction="mean", warning="reduction"),
+            Sample([1, 2], [0], [3], reduction="sum", warning="reduction"),
         ],
         errors=[
             Sample("float32[4]", [4], "float32[1]", match="index 4"),
             Sample("float32[4,3]", "int64[5,1]", "float32[5,1]", axis=1, match="at most the 4"),
-            Sample("float32[4]", [0], "float32[1]", reduction="mean", runs=True, match="reduction"),
         ],
     ),
     OpInfo(
@@ -76,6 +84,7 @@ test_rules = rule_tests(
             Sample("float32[4,3]", [1, -1], "float32[]", opset=11),
             Sample("float32[4,3]", "int64[0,1]", "float32[0,3]"),
             Sample("float32[4]", "int64[1,0]", "float32[1,4]", opset=29),
+            Sample("float32[4]", [[0]], "float32[1]", reduction="max", opset=16, warning="'max'"),
         ],
         errors=[
             Sample("float32[4,3]", "int64[2,1]", "float32[2,4]", match="axis 1 of updates"),
@@ -97,6 +106,7 @@ test_rules = rule_tests(
             Sample("int64[2]", [2, 3], VALUES, match="depth"),
             Sample("int64[2]", 3, "float32[3]", match="values"),
             Sample("int64[2]", 3, VALUES, axis=2, match="axis"),
+            Sample("int64[]", 3, VALUES, match="indices to have rank 1 or more"),
         ],
     ),
     OpInfo("OneHot", [Sample("int64[2]", Fed(5), VALUES, opset=11)], data_dependent=True),

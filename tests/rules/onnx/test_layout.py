@@ -1,4 +1,8 @@
-from inferlint.testing import OpInfo, Sample, rule_tests
+import pytest
+
+from inferlint import analyze
+from inferlint.testing import Fed, OpInfo, Sample, rule_tests
+from tests import runtime
 from tests.rules.nets import Net, folds, ints, net_tests
 
 test_rules = rule_tests(
@@ -26,14 +30,22 @@ test_rules = rule_tests(
         "Flatten",
         samples=[Sample("float32[2,3,4]", axis=axis) for axis in (0, 1, 3, -1)]
         + [Sample("float32[]", axis=0), Sample("float32[0,3,4]", opset=7)],
-        errors=[Sample("float32[2,3]", axis=3, match="axis")],
+        errors=[
+            Sample("float32[2,3]", axis=3, match="axis"),
+            Sample("float32[2,3]", axis=-1, opset=9, match="before opset 11"),
+        ],
     ),
     OpInfo(
         "Squeeze",
-        samples=[Sample("float32[1,3,1]", [-1]), Sample("float32[1,3,1]", axes=[0, 2], opset=11)],
+        samples=[
+            Sample("float32[1,3,1]", [-1]),
+            Sample("float32[1,3,1]", axes=[0, 2], opset=11),
+            Sample("float32[3,1]", axes=[-1], opset=9, warning="before opset 11"),
+        ],
         errors=[
             Sample("float32[1,3]", [1], match="axis 1 to be 1"),
             Sample("float32[1,3]", [2], match="axes"),
+            Sample("float32[2,3]", Fed([0]), match="an axis of size 1"),
         ],
     ),
     OpInfo("Squeeze", [Sample("float32[1,3,1]")], ensure_outputs_are_inferred=False),
@@ -43,11 +55,24 @@ test_rules = rule_tests(
             Sample("float32[2,3]", [-1, 0]),
             Sample("float32[]", [0]),
             Sample("float32[2,3]", axes=[1, 3], opset=7),
+            Sample("float32[3]", axes=[-1], opset=9, warning="before opset 11"),
         ],
         errors=[
             Sample("float32[2]", [2], match="axes"),
             Sample("float32[2]", [0, -3], match="distinct"),
         ],
+    ),
+    OpInfo(
+        "Squeeze",
+        [Sample("float32[1,3,1,4]", Fed(axes)) for axes in ([0], [-2], [2, 0])],
+        data_dependent=True,
+        ensure_outputs_are_inferred=False,
+    ),
+    OpInfo(
+        "Unsqueeze",
+        [Sample("float32[1,3,4]", Fed(axes)) for axes in (0, [2], [-1], [4, 1])],
+        data_dependent=True,
+        ensure_outputs_are_inferred=False,
     ),
     OpInfo(
         "Transpose",
@@ -80,12 +105,15 @@ test_rules = rule_tests(
             Sample("float32[5,2]", [2, 0, 3], outputs=3),
             Sample("float32[6,2]", outputs=2, opset=13),
             Sample("float32[5,2]", split=[1, 4], outputs=2, opset=11),
+            Sample("float32[4]", num_outputs=3, outputs=3),
         ],
         errors=[
             Sample("float32[5]", [2, 2], outputs=2, match="sum"),
             Sample("float32[5]", [2, 3], outputs=3, match="length of split"),
             Sample("float32[5]", outputs=2, opset=13, match="divide into 2"),
             Sample("float32[4]", outputs=2, match="num_outputs"),
+            Sample([7], num_outputs=3, outputs=3, match="2 parts of 1 before the last"),
+            Sample("float32[4]", [], num_outputs=2, outputs=2, match="not both"),
         ],
     ),
     OpInfo(
@@ -94,8 +122,13 @@ test_rules = rule_tests(
             Sample("float32[3,1]", [2, 1, 4]),
             Sample("float32[2,3]", []),
             Sample("bool[1]", [0]),
+            Sample("float32[3]", [[2, 3]], warning="shape to have rank 1"),
         ],
-        errors=[Sample("float32[3]", [2], match="3 and 2"), Sample("float32[1]", [-1], match="-1")],
+        errors=[
+            Sample("float32[3]", [2], match="3 and 2"),
+            Sample("float32[1]", [-1], match="-1"),
+            Sample("float32[3]", 3, opset=8, match="shape to have rank 1"),
+        ],
     ),
     OpInfo(
         "Tile",
@@ -124,3 +157,19 @@ test_nets = net_tests(
     expand_by_data=Net("a = Expand(x, k)", BY_DATA, fresh="a"),
     tile_by_data=Net("a = Tile(x, k)", BY_DATA, fresh="a"),
 )
+
+
+@pytest.mark.parametrize(
+    ("op_type", "data", "count", "shape"),
+    [
+        ("Unsqueeze", "n,3", 2, ("u1", "u2", "u3", "u4")),
+        ("Unsqueeze", "1,1,3", 1, (1, 1, "u1", "u2")),
+        ("Squeeze", "2,1,3,1", 2, (2, 3)),
+        ("Squeeze", "1,1,n", 1, (1, "u1")),
+    ],
+)
+def test_the_number_of_axes_gives_the_rank(op_type, data, count, shape):
+    text = f"g (float[{data}] x, int64[{count}] axes) => () {{ y = {op_type}(x, axes) }}"
+    model = runtime.parse(text, 21)
+    model.graph.output.add(name="y")
+    assert analyze(model).values["y"].shape == shape

@@ -44,7 +44,15 @@ test_rules = rule_tests(
     ),
     OpInfo(
         "Trilu",
-        samples=[Sample("int64[2,3]"), Sample("float32[0,2,3]", "int64[]", upper=0)],
-        errors=[Sample("float32[3]", match="rank 2"), Sample("float32[2,3]", [0, 1], match="of k")],
+        samples=[
+            Sample("int64[2,3]"),
+            Sample("float32[0,2,3]", "int64[]", upper=0),
+            Sample("float32[2,3]", [1], warning="k to have rank 0"),
+        ],
+        errors=[
+            Sample("float32[3]", match="rank 2"),
+            Sample("float32[2,3]", [0, 1], match="of k"),
+            Sample("float32[2,3]", [[1]], match="rank 0 or 1"),
+        ],
     ),
 )

@@ -13,12 +13,14 @@ test_rules = rule_tests(
                 Sample(SCORES, "int64[2]"),
                 Sample(SCORES, [2, -100], "float32[3]", ignore_index=-100, reduction="sum"),
                 Sample("float32[2,3,4,5]", "int64[2,4,5]", reduction="none"),
+                Sample(SCORES, "int64[2]", reduction="avg", warning="reduction"),
+                Sample(SCORES, [0, 1], "float32[2]", opset=13, warning="one weight for each"),
             ],
             errors=[
                 Sample(SCORES, "int64[2,3]", match="labels of rank 1"),
                 Sample(SCORES, "int64[3]", match="axis 0 of the labels to be 2"),
                 Sample(SCORES, [0, 3], match="the label 3 to be one of its 3 classes"),
-                Sample(SCORES, [0, 2], "float32[2]", match="the weights to be 3"),
+                Sample(SCORES, [0, 2], "float32[2]", match="weight"),
             ],
         )
         for op_type in ("NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss")

@@ -22,6 +22,7 @@ test_rules = rule_tests(
             Sample(X, C, C, C, WRONG, match="the variance, one a channel, to be 6"),
             Sample(X, C, C, C, C, training_mode=1, match="3 outputs"),
             Sample(X, C, C, C, C, outputs=3, match="1 output"),
+            Sample(X, C, C, C, C, opset=9, outputs=3, match="1 output or 5"),
         ],
     ),
     OpInfo(
@@ -31,7 +32,11 @@ test_rules = rule_tests(
     ),
     OpInfo(
         "GroupNormalization",
-        samples=[Sample(X, C, C, num_groups=3)],
+        samples=[
+            Sample(X, C, C, num_groups=3),
+            Sample(X, "float32[6,1,1]", C, num_groups=3, warning="scale to have shape [6]"),
+            Sample(X, C, "float32[1]", num_groups=3, warning="bias to have shape [6]"),
+        ],
         errors=[
             Sample(X, C, C, num_groups=4, match="6 channels to divide into 4 groups"),
             Sample(X, "float32[3]", C, num_groups=3, match="scale to be 6"),
@@ -54,8 +59,13 @@ test_rules = rule_tests(
     OpInfo("LpNormalization", [Sample(X, axis=0, p=1)], [Sample(X, p=3, match="1 or 2")]),
     OpInfo(
         "MeanVarianceNormalization",
-        samples=[Sample(IMAGE), Sample(X), Sample(X, axes=[0, -1])],
-        errors=[Sample(X, axes=[1, 5], match="axes from -3 to 2", runs=True)],
+        samples=[
+            Sample(IMAGE),
+            Sample(X),
+            Sample(X, axes=[0, -1]),
+            Sample(X, axes=[1, 5], warning="axes from -3 to 2"),
+        ],
+        errors=[Sample(X, axes=[5], match="axes from -3 to 2")],
         opset=13,
     ),
     *(
@@ -73,7 +83,11 @@ test_rules = rule_tests(
             Sample("float32[]", opset=10, outputs=2, ratio=0.1),
             Sample(X, opset=7, outputs=2),
         ],
-        errors=[Sample(X, [0.5, 0.5], np.bool_(True), match="element count of ratio")],
+        errors=[
+            Sample(X, [0.5, 0.5], np.bool_(True), match="ratio to have shape []"),
+            Sample(X, 0.5, [True], match="training_mode to have shape []"),
+            Sample(X, 1.0, np.bool_(True), match="below 1"),
+        ],
     ),
 )
 

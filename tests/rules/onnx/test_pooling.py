@@ -19,6 +19,8 @@ test_rules = rule_tests(
                 Sample(X, kernel_shape=[2, 3], dilations=[3, 2]),
                 Sample(X, kernel_shape=[8, 8]),
                 Sample("float32[0,3,5]", kernel_shape=[2], opset=7),
+                Sample(X, kernel_shape=[2, 2], strides=[2, 2], ceil_mode=2, warning="ceil_mode"),
+                Sample(X, kernel_shape=[2, 2], auto_pad="VALID", pads=[1] * 4, warning="not both"),
             ],
             errors=[
                 Sample(X, kernel_shape=[9, 2], match="window of 9 to fit a padded size of 7"),
@@ -26,11 +28,16 @@ test_rules = rule_tests(
                 Sample(X, kernel_shape=[2, 2], pads=[2, 0, 0, 0], match="pads smaller"),
                 Sample(X, kernel_shape=[2, 2], auto_pad="SAME", match="auto_pad"),
                 Sample("float32[1,0,4]", kernel_shape=[2], match="no empty axis"),
+                Sample(X, kernel_shape=[2, 2], auto_pad="VALID", pads=[0, 0], match="4 pads"),
             ],
         )
         for op_type in ("MaxPool", "AveragePool", "LpPool")
     ),
-    OpInfo("MaxPool", [Sample(X, kernel_shape=[2, 2], outputs=2)]),
+    OpInfo(
+        "MaxPool",
+        samples=[Sample(X, kernel_shape=[2, 2], outputs=2)],
+        errors=[Sample(X, kernel_shape=[2, 2], storage_order=2, match="storage_order")],
+    ),
     *(
         OpInfo(
             op_type,
@@ -45,10 +52,20 @@ test_rules = rule_tests(
         samples=[
             Sample(POOLED, INDICES, kernel_shape=[3], strides=[2], pads=[1, 0]),
             Sample(POOLED, INDICES, [2, 3, 9], kernel_shape=[2], strides=[2]),
+            Sample(
+                "float32[1,1,2,2]",
+                "int64[1,1,2,2]",
+                [1, 1, 2, 9],
+                kernel_shape=[2, 2],
+                strides=[2, 2],
+            ),
         ],
         errors=[
             Sample(POOLED, "int64[2,3,5]", kernel_shape=[2], match="axis 2 of I to be 4"),
             Sample(POOLED, INDICES, [2, 1, 9], kernel_shape=[2], match="channel count"),
+            Sample(
+                POOLED, INDICES, [2, 3, 7], kernel_shape=[2], strides=[2], match="the 8 elements"
+            ),
         ],
         opset=21,
     ),

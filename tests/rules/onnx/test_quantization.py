@@ -15,6 +15,7 @@ test_rules = rule_tests(
             Sample("float32[]", "float32[1]", "int8[]"),
             Sample(X, "float32[2]", "int16[2]", axis=0),
             Sample(X, "float32[2,3]", block_size=2, output_dtype=TensorProto.INT8),
+            Sample(X, "float32[5]", opset=10, warning="a single scale"),
         ],
         errors=[
             Sample(X, "float32[2]", match="scale to have 1 element or 5, but it has 2"),
@@ -32,6 +33,7 @@ test_rules = rule_tests(
             Sample("int8[2,5]", "float16[5]", "int8[5]"),
             Sample("uint8[4,5]", "float32[2,5]", "uint8[2,5]", axis=0, block_size=3),
             Sample("uint8[2]", ONE, output_dtype=TensorProto.FLOAT16, opset=29),
+            Sample("int8[2,5]", "float32[5]", opset=10, warning="a single scale"),
         ],
         errors=[Sample("int8[2,5]", "float32[2,5]", match="rank 0 or 1")],
         opset=21,

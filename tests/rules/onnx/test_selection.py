@@ -15,6 +15,7 @@ test_rules = rule_tests(
             Sample("float32[2,5]", [6], outputs=2, match="the 5 elements of axis 1, not 6"),
             Sample("float32[2,5]", [-1], outputs=2, match="not -1"),
             Sample("float32[2,5]", 2, outputs=2, match="rank 1"),
+            Sample("float32[2,5]", k=0, outputs=2, opset=9, match="a k of 1 or more"),
         ],
     ),
     OpInfo("TopK", [Sample("float32[2,5]", Fed([3]), outputs=2)], data_dependent=True),
@@ -30,6 +31,8 @@ test_rules = rule_tests(
         samples=[
             Sample("float32[2,3]", Fed([True, False, True]), axis=-1),
             Sample("float32[2,3]", Fed([True] * 4), opset=28),
+            Sample("float32[2,3]", Fed([[True], [False]]), warning="condition to have rank 1"),
+            Sample("float32[]", [True], opset=9, warning="rank 1 or more"),
         ],
         errors=[
             Sample("float32[]", [True], match="rank 1 or more"),

@@ -12,6 +12,7 @@ test_rules = rule_tests(
             Sample("float32[3,5,2]", onesided=1, inverse=1),
             Sample("float32[3,5,2]", 9, onesided=1, inverse=1),
             Sample("float32[3,5,2]", None, Fed(1), inverse=1),
+            Sample("float32[3,5,2]", None, Fed([1]), warning="axis to have rank 0"),
         ],
         errors=[
             Sample("float32[3,8]", match="1 for a real signal"),
@@ -26,7 +27,8 @@ test_rules = rule_tests(
         samples=[
             Sample("float32[3,32,1]", 5, "float32[8]"),
             Sample("float32[3,32,2]", 5, None, 8, onesided=0),
-            Sample("float32[3,32]", 5, "float32[9]", 9),
+            Sample("float32[3,32]", 5, "float32[9]", 9, warning="signal to have rank 3"),
+            Sample("float32[3,32,1]", [5], None, 8, warning="frame_step to have rank 0"),
         ],
         errors=[
             Sample("float32[3,32,1]", 5, "float32[8]", 9, match="window"),

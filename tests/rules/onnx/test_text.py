@@ -48,6 +48,13 @@ test_rules = rule_tests(
             Sample("int64[2,3,6]", pool_int64s=[1, 2], match="rank 1 or 2", **GRAMS),
             Sample("int64[6]", pool_int64s=[1, 2], weights=[1.0], match="one weight", **GRAMS),
             Sample("int64[6]", match="pool_int64s", **GRAMS),
+            Sample("int64[6]", pool_int64s=[1, 2], match="skip", **GRAMS | {"max_skip_count": -1}),
+            Sample(
+                "int64[6]", pool_int64s=[1, 2], match="up to 2", **GRAMS | {"max_gram_length": 2}
+            ),
+            Sample(
+                "int64[6]", pool_int64s=[1, 2], match="offsets", **GRAMS | {"ngram_counts": [3]}
+            ),
         ],
     ),
 )

@@ -34,11 +34,13 @@ test_rules = rule_tests(
         samples=[
             Sample(X, GRID, mode="bilinear", opset=16),
             Sample("float32[2,3,4,5,6]", "float32[2,7,8,9,3]", mode="linear"),
+            Sample("float32[2,3,4,5,6]", "float32[2,7,8,9,3]", opset=16, warning="rank 4"),
         ],
         errors=[
             Sample(X, "float32[2,3,5,3]", match="axis 3 of grid to be 2"),
             Sample(X, "float32[1,3,5,2]", match="axis 0 of grid to be 2"),
             Sample(X, GRID, mode="bilinear", match="'linear'"),
+            Sample("float32[2,3,4]", "float32[2,7,1]", opset=16, match="rank 4 or 5"),
         ],
     ),
     OpInfo(
@@ -52,16 +54,30 @@ test_rules = rule_tests(
         samples=[
             Sample(X, "float32[3,4]", "int64[3]", output_height=5, output_width=7),
             Sample(X, "float32[0,4]", "int64[0]", opset=10),
+            Sample(X, "float32[1,4]", [0], opset=16, mode="AVG", warning="mode"),
+            Sample(
+                X,
+                "float32[1,4]",
+                [0],
+                opset=16,
+                coordinate_transformation_mode="none",
+                warning="half_pixel",
+            ),
         ],
         errors=[
             Sample(X, "float32[3,4]", "int64[2]", match="batch_indices to be 3"),
             Sample(X, "float32[1,4]", [2], opset=16, match="the index 2"),
+            Sample(X, "float32[1,4]", [0], opset=16, sampling_ratio=-1, match="sampling_ratio"),
         ],
     ),
     OpInfo(
         "NonMaxSuppression",
         samples=[Sample(BOXES, SCORES), Sample(BOXES, SCORES, [0])],
-        errors=[Sample(BOXES, "float32[2,5,3]", [2], match="axis 2 of scores to be 5")],
+        errors=[
+            Sample(BOXES, "float32[2,5,3]", [2], match="axis 2 of scores to be 5"),
+            Sample(BOXES, SCORES, [2], [1.5], match="iou_threshold from 0 to 1"),
+            Sample(BOXES, SCORES, center_point_box=2, match="center_point_box"),
+        ],
     ),
     OpInfo(
         "NonMaxSuppression",

@@ -41,9 +41,9 @@ test_rules = rule_tests(
         samples=[
             Sample("float32[2,3]", imputed_value_floats=THREE),
             Sample("int64[4]", imputed_value_int64s=[1]),
+            Sample("float32[2,4]", imputed_value_floats=THREE, warning="1 imputed value or 4"),
         ],
         errors=[
-            Sample("float32[2,4]", imputed_value_floats=THREE, runs=True, match="feature count"),
             Sample("int64[2,3]", imputed_value_floats=THREE, match="same kind"),
             Sample("float32[2,3]", match="exactly one"),
         ],

@@ -38,11 +38,14 @@ test_rules = rule_tests(
         samples=[
             Sample("float32[5,3]", coefficients=ones(6), intercepts=ones(2), targets=2),
             Sample("float32[3]", coefficients=ones(3)),
+            Sample("float32[5,2]", coefficients=ones(3), warning="2 coefficients"),
+            Sample(
+                "float32[5,3]", coefficients=ones(3), intercepts=ones(2), warning="1 intercepts"
+            ),
         ],
         errors=[
-            Sample("float32[5,4]", coefficients=ones(3), match="feature count of X to be 3"),
-            Sample("float32[5,2]", coefficients=ones(3), runs=True, match="feature count"),
-            Sample("float32[5,3]", coefficients=ones(3), targets=2, match="divide into 2"),
+            Sample("float32[5,4]", coefficients=ones(3), match="4 features of X, but has 3"),
+            Sample("float32[5,3]", coefficients=ones(3), targets=2, match="6 coefficients"),
             Sample("float32[2,5,3]", coefficients=ones(3), match="rank 1 or 2"),
         ],
     ),
@@ -52,9 +55,10 @@ test_rules = rule_tests(
             linear("float32[5,3]", 4, ["a", "b", "c", "d"]),
             linear("int64[3]", 2, [0, 1]),
             linear("float32[5,3]", 1, [0, 1], post_transform="LOGISTIC"),
+            linear("float32[5,3]", 2, [0, 1, 2], warning="3 intercepts"),
         ],
         errors=[
-            linear("float32[5,4]", 2, [0, 1], match="feature count of X to be 3"),
+            linear("float32[5,4]", 2, [0, 1], match="8 coefficients for the 4 features"),
             linear("float32[5,3]", 3, [0, 1], match="2 intercepts"),
         ],
     ),
@@ -63,6 +67,13 @@ test_rules = rule_tests(
         samples=[
             regress("float32[5,3]", coefficients=ones(3)),
             regress("float32[3]", coefficients=ones(2), n_supports=2, support_vectors=ones(6)),
+            regress(
+                "float32[3]",
+                coefficients=ones(3),
+                n_supports=2,
+                support_vectors=ones(6),
+                warning="2 coefficients",
+            ),
         ],
         errors=[regress("float32[5,4]", coefficients=ones(3), match="feature count")],
     ),
@@ -73,11 +84,14 @@ test_rules = rule_tests(
             svm("float32[5,3]", 4, kernel_type="RBF"),
             svm("float32[3]", 4, prob_a=ones(6), prob_b=ones(6)),
             svm("float32[5,3]", 4, vectors_per_class=(), support_vectors=(), coefficients=ones(12)),
+            svm("float32[5,3]", 2, rho=ones(2), warning="1 rho"),
         ],
         errors=[
             svm("float32[5,4]", 2, match="feature count of X to be 3"),
             svm("float32[5,3]", 4, rho=ones(4), match="6 rho"),
             svm("float32[5,3]", 2, prob_a=ones(1), match="prob_b"),
+            svm("float32[5,3]", 2, kernel_params=ones(2), match="3 kernel_params"),
+            svm("float32[5,3]", 2, vectors_per_class=[5, -1], match="0 or more"),
         ],
     ),
 )

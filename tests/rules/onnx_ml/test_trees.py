@@ -52,6 +52,9 @@ test_rules = rule_tests(
             ensemble("float32[5,2]", match="at least the 3 features"),
             ensemble("float64[5,3]", match="nodes_splits"),
             ensemble("float32[5,3]", nodes_trueleafs=[1, 1], match="1 nodes_trueleafs"),
+            ensemble("float32[5,3]", tree_roots=[1], match="tree_roots among its 1 nodes"),
+            ensemble("float32[5,3]", post_transform=5, match="post_transform"),
+            ensemble("float32[5,3]", aggregate_function=4, match="aggregate_function"),
         ],
     ),
     Op(
@@ -63,6 +66,9 @@ test_rules = rule_tests(
             regressor("float32[3]", match="shape [*, *]"),
             regressor("float32[5,3]", n_targets=1, match="outputs below 1"),
             regressor("float32[5,3]", nodes_values=[0.5], match="3 nodes_values"),
+            regressor("float32[5,3]", target_ids=[0, -1], match="outputs from 0"),
+            regressor("float32[5,3]", target_nodeids=[1, 3], match="a node 3 in tree 0"),
+            regressor("float32[5,3]", aggregate_function="MEAN", match="aggregate_function"),
         ],
     ),
     Op(
