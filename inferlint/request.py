@@ -15,6 +15,7 @@ from inferlint.engine.symbols import name_inputs
 from inferlint.engine.workspace import workspace
 from inferlint.errors import InferlintError
 from inferlint.ir.analysis import Analysis, Inputs
+from inferlint.ir.findings import Finding
 from inferlint.ir.graph import NOTHING, Declared, Model
 from inferlint.readers.specs import read_spec
 
@@ -42,12 +43,12 @@ class Request(NamedTuple):
     @workspace()
     def check(self) -> Result:
         analysis = self.analyze()
-        found = list(findings(analysis))
+        of_target: list[Finding] = []
         if self.target is not None:
             from inferlint.checks import target
 
-            found += target.check(analysis, self.target)
-        return Result(analysis, describe_all(analysis, found))
+            analysis, of_target = target.check(analysis, self.target)
+        return Result(analysis, describe_all(analysis, [*findings(analysis), *of_target]))
 
 
 def with_inputs(model: Model, specs: Mapping[str, Any]) -> Model:

@@ -3,8 +3,9 @@
     python scripts/generate_targets.py onnxruntime-cpu
     python scripts/generate_targets.py ideep FACTS.json
 
-The first asks the installed onnxruntime. For the second, the file's `ideep` lists the operators
-that are `native` and `fallback`, and `engine_only` maps those that need an engine to its name.
+The first asks the installed onnxruntime; the limits that its file includes are written by hand, as
+no registry has them. For the second, the file's `ideep` lists the operators that are
+`native` and `fallback`, and `engine_only` maps those that need an engine to its name.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ import json
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ from inferlint.targets import FORMAT, SHIPPED, STANDARD_DOMAIN
 
 Types = dict[str, set[str]]
 
+EMPTY = "g (float x) => (float x) {}"
 OWN_FUNCTIONS = {("com.microsoft", name) for name in ("FastGelu", "Gelu", "QuickGelu")}
 
 
@@ -69,7 +71,8 @@ def ideep(path: Path) -> str:
 
 def onnxruntime_cpu() -> str:
     standard = onnx.defs.C.schema_version_map()
-    newest = {domain: newest_opset(domain, standard[domain][1]) for domain in ("", "ai.onnx.ml")}
+    domains = {schema.domain for schema in registry.get_all_operator_schema()} | {*standard}
+    newest = {domain: newest_opset(domain, standard[""][1]) for domain in sorted(domains)}
     definitions = defaultdict(list)
     for definition in registry.get_all_opkernel_def():
         if definition.provider == "CPUExecutionProvider":
@@ -84,16 +87,20 @@ def onnxruntime_cpu() -> str:
         for (domain, limits), names in operators.items()
     ]
     settings = {
-        "max-opsets": {domain or STANDARD_DOMAIN: opset for domain, opset in newest.items()},
+        "include": [f"included/onnxruntime-cpu-{part}.toml" for part in ("standard", "microsoft")],
+        "min-ir-version": 1,
+        "max-ir-version": newest_ir_version(),
+        **{f'max-opsets."{domain or STANDARD_DOMAIN}"': opset for domain, opset in newest.items()},
         "casts.float16": "float32",
         "expands-functions": True,
+        "needs-all-function-outputs": True,
     }
     return document(f"onnxruntime {onnxruntime.__version__}", settings, kernels)
 
 
-def loads(domain: str, opset: int, graph: str) -> bool:
+def loads(domain: str, opset: int, graph: str, ir_version: int = 8) -> bool:
     imports = ", ".join(f'"{name}": {version}' for name, version in {"": 21, domain: opset}.items())
-    text = f"<ir_version: 8, opset_import: [{imports}]> {graph}"
+    text = f"<ir_version: {ir_version}, opset_import: [{imports}]> {graph}"
     try:
         onnxruntime.InferenceSession(onnx.parser.parse_model(text).SerializeToString())
     except (registry.Fail, registry.NotImplemented):
@@ -103,8 +110,11 @@ def loads(domain: str, opset: int, graph: str) -> bool:
 
 def newest_opset(domain: str, opset: int) -> int:
     """The newest opset, from this one down, that onnxruntime loads a model of."""
-    empty = "g (float x) => (float x) {}"
-    return next(older for older in range(opset, 0, -1) if loads(domain, older, empty))
+    return next(older for older in range(opset, 0, -1) if loads(domain, older, EMPTY))
+
+
+def newest_ir_version() -> int:
+    return next(version for version in count(8) if not loads("", 21, EMPTY, version + 1))
 
 
 def expanded(domain: str, name: str) -> list[Types]:

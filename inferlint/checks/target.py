@@ -1,23 +1,84 @@
-"""Nodes that a backend cannot run, or leaves to the CPU."""
+"""What a backend cannot load or run, or leaves to the CPU."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from functools import cache, partial
 
 from inferlint.engine.trials import Trials
 from inferlint.ir.analysis import Analysis
 from inferlint.ir.findings import Finding
-from inferlint.ir.graph import Operator
+from inferlint.ir.graph import Model, Operator
 from inferlint.ir.steps import Step
 from inferlint.targets import STANDARD_DOMAIN, Target
+from inferlint.targets.limits import Breach, apply_limits
 from inferlint.targets.load import load
 from inferlint.targets.match import Call, Type, Verdict, match, unfit
 
 
-def check(analysis: Analysis, target: str | os.PathLike[str]) -> Iterator[Finding]:
+def check(analysis: Analysis, target: str | os.PathLike[str]) -> tuple[Analysis, list[Finding]]:
+    """The analysis with what the target needs of the input sizes, and what it cannot run at all."""
     backend = load(target)
     judge = _Judge(analysis, backend)
+    found = [*_of_kernels(analysis, backend, judge), *_of_calls(analysis, backend)]
+    found += _of_model(analysis.model, backend, reported={finding.cause for finding in found})
+    refused = {finding.step for finding in found if finding.is_fault}
+    native = (
+        step
+        for step in _kernel_steps(analysis)
+        if step.node.operator.key[:2] in backend.limits
+        and step not in refused
+        and judge.has_kernel(step)
+    )
+    breaches, requirements = apply_limits(backend, native, analysis.facts)
+    first = {breach.step: breach for breach in reversed(breaches)}
+    found += (_of_breach(backend, breach) for breach in reversed(first.values()))
+    requirements = [each for each in requirements if each.step not in first]
+    return analysis.requiring(requirements) if requirements else analysis, found
+
+
+def _of_model(model: Model, target: Target, reported: Collection[Hashable]) -> Iterator[Finding]:
+    """What is refused whatever the nodes are. `reported` has the domains blamed on a node."""
+    if model.ir_version is not None and not target.ir_versions.has(model.ir_version):
+        message = (
+            f"{target.name} takes IR version {target.ir_versions}, "
+            f"but the model has {model.ir_version or 'none'}"
+        )
+        hint = "set the model's ir_version to one that the target takes and its opsets allow"
+        yield Finding("target-unsupported", message, cause=message, help=hint)
+    for domain, opset in model.opsets.items():
+        if domain not in reported and (reason := _refuses_opset(target, domain, opset)):
+            hint = "remove the import if no node uses it"
+            yield Finding("target-unsupported", reason, cause=domain, help=hint)
+
+
+def _of_calls(analysis: Analysis, target: Target) -> Iterator[Finding]:
+    if not target.needs_all_function_outputs or not analysis.model.functions:
+        return
+    for step in (step for body in analysis.bodies for step in body.steps):
+        operator, taken = step.node.operator, len(step.node.outputs)
+        function = analysis.model.functions.get(operator.key)
+        if function and taken < (count := len(function.body.outputs)):
+            reason = f"it needs a call to name all {count} outputs of the function, not {taken}"
+            message = f"{target.name} cannot run {operator.type}: {reason}"
+            yield Finding("target-unsupported", message, step, (operator.key, taken))
+
+
+def _of_breach(target: Target, breach: Breach) -> Finding:
+    step, limit, is_conflict = breach
+    operator = step.node.operator
+    message = f"{target.name} cannot run {operator.type}: it needs {limit.reason}"
+    notes = [
+        f"{name} is {list(value) if isinstance(value, tuple) else value}"
+        for name, value in breach.attributes.items()
+    ]
+    if is_conflict:
+        notes.append("the rest of the model rules out every size at which that holds")
+    return Finding("target-unsupported", message, step, (operator.key, limit), notes=tuple(notes))
+
+
+def _of_kernels(analysis: Analysis, backend: Target, judge: _Judge) -> Iterator[Finding]:
     refused: dict[str, Finding] = {}
     on_cpu: dict[str, list[tuple[Step, Verdict, str | None]]] = {}
     for step in _kernel_steps(analysis):
@@ -51,13 +112,19 @@ def _kernel_steps(analysis: Analysis) -> Iterator[Step]:
 
 def _refuses_domain(target: Target, operator: Operator) -> str | None:
     """Why the target takes nothing from this operator's opset. That is one fault in all."""
-    domain, newest = operator.domain or STANDARD_DOMAIN, target.max_opsets.get(operator.domain)
-    if newest is not None and (operator.version or 0) > newest:
-        imported = f"the model imports {operator.version}"
-        return f"{target.name} takes {domain} up to opset {newest}, but {imported}"
+    if reason := _refuses_opset(target, operator.domain, operator.version or 0):
+        return reason
     if target.unlisted == "unsupported" and operator.domain not in target.domains:
-        return f"{target.name} has no operators of the domain {domain}"
+        return f"{target.name} has no operators of the domain {operator.domain or STANDARD_DOMAIN}"
     return None
+
+
+def _refuses_opset(target: Target, domain: str, opset: int) -> str | None:
+    newest = target.max_opsets.get(domain, opset)
+    if opset <= newest:
+        return None
+    name = domain or STANDARD_DOMAIN
+    return f"{target.name} takes {name} up to opset {newest}, but the model imports {opset}"
 
 
 def _unfit_output(target: Target, step: Step) -> str | None:
@@ -93,20 +160,29 @@ def _because(claim: str, reason: str) -> str:
     return f"{claim}: {reason}" if reason else claim
 
 
+def _call(step: Step) -> Call:
+    body, node = step
+    inputs = tuple(Type.of(body.computed(name)) for name in node.inputs)
+    outputs = tuple(Type.of(body.computed(name)) for name in node.outputs)
+    return Call(step.operator, inputs, outputs)
+
+
 class _Judge:
     """Verdicts on nodes, worked out once for each operator and types."""
 
     def __init__(self, analysis: Analysis, target: Target) -> None:
         self._target, self._trials = target, Trials(analysis)
+        self._match = cache(partial(match, target))
         self._verdicts: dict[Call, Verdict] = {}
 
+    def has_kernel(self, step: Step) -> bool:
+        """Whether the backend runs it by a kernel of its own, not as a function or on the CPU."""
+        return self._match(_call(step)).support == "supported"
+
     def verdict(self, step: Step) -> Verdict:
-        body, node = step
-        inputs = tuple(Type.of(body.computed(name)) for name in node.inputs)
-        outputs = tuple(Type.of(body.computed(name)) for name in node.outputs)
-        call = Call(step.operator, inputs, outputs)
+        call = _call(step)
         if call not in self._verdicts:
-            self._verdicts[call] = verdict = match(self._target, call)
+            self._verdicts[call] = verdict = self._match(call)
             if verdict.support == "unsupported" and self._target.expands_functions:
                 self._verdicts[call] = self._expanded(step, verdict)
         return self._verdicts[call]

@@ -27,15 +27,15 @@ from inferlint.dims import (
 )
 from inferlint.errors import InferlintError
 
-_ARITHMETIC: dict[type, Any] = {
+ARITHMETIC: dict[type, Any] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul,
     ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod,
 }  # fmt: skip
-_COMPARISONS: dict[type, Any] = {
+COMPARISONS: dict[type, Any] = {
     ast.Eq: equal, ast.NotEq: unequal, ast.Lt: operator.lt, ast.LtE: operator.le,
     ast.Gt: operator.gt, ast.GtE: operator.ge,
 }  # fmt: skip
-_FUNCTIONS: dict[str, Any] = {"min": minimum, "max": maximum, "broadcast": broadcast}
+FUNCTIONS: dict[str, Any] = {"min": minimum, "max": maximum, "broadcast": broadcast}
 _MALFORMED = (SyntaxError, ValueError, ArithmeticError, RecursionError, MemoryError, UndecidedError)
 
 
@@ -72,10 +72,10 @@ def _condition(node: ast.expr, sizes: Mapping[str, Dim]) -> Condition:
         case ast.UnaryOp(op=ast.Not(), operand=operand):
             return negate(_condition(operand, sizes))
         case ast.Compare(left=left, ops=ops, comparators=rest) if all(
-            type(op) in _COMPARISONS for op in ops
+            type(op) in COMPARISONS for op in ops
         ):
             dims = [_dim(term, sizes) for term in (left, *rest)]
-            return all_of(_COMPARISONS[type(op)](*dims[i : i + 2]) for i, op in enumerate(ops))
+            return all_of(COMPARISONS[type(op)](*dims[i : i + 2]) for i, op in enumerate(ops))
     raise ValueError(node)
 
 
@@ -89,13 +89,13 @@ def _dim(node: ast.expr, sizes: Mapping[str, Dim]) -> Dim:
             return sizes[name]
         case ast.UnaryOp(op=ast.USub(), operand=operand):
             return -_dim(operand, sizes)
-        case ast.BinOp(left=left, op=op, right=right) if type(op) in _ARITHMETIC:
-            result: Dim = _ARITHMETIC[type(op)](_dim(left, sizes), _dim(right, sizes))
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in ARITHMETIC:
+            result: Dim = ARITHMETIC[type(op)](_dim(left, sizes), _dim(right, sizes))
             return result
         case ast.Call(func=ast.Name(id=name), args=[_, _, *_] as args, keywords=[]) if (
-            name in _FUNCTIONS
+            name in FUNCTIONS
         ):
-            return reduce(_FUNCTIONS[name], (_dim(arg, sizes) for arg in args))
+            return reduce(FUNCTIONS[name], (_dim(arg, sizes) for arg in args))
         case ast.IfExp(test=test, body=then, orelse=otherwise):
             return select(_condition(test, sizes), _dim(then, sizes), _dim(otherwise, sizes))
     raise ValueError(node)

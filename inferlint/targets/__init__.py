@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
@@ -45,6 +46,16 @@ class Kernel(NamedTuple):
     support: Support = "supported"
 
 
+class Limit(NamedTuple):
+    """What the kernels of an operator need of a call, once one is chosen."""
+
+    needs: ast.expr
+    reason: str
+    """It completes "it needs ..."."""
+    when: ast.expr | None = None
+    opsets: Interval = Interval()
+
+
 class Tensors(NamedTuple):
     """The tensors that the backend can hold, and what becomes of a node that gives another."""
 
@@ -64,3 +75,7 @@ class Target(NamedTuple):
     casts: Mapping[str, str] = {}
     expands_functions: bool = False
     tensors: Tensors = Tensors()
+    ir_versions: Interval = Interval()
+    needs_all_function_outputs: bool = False
+    limits: Mapping[tuple[str, str], Sequence[Limit]] = {}
+    """By domain and operator."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import os
 import re
 from collections.abc import Sequence
@@ -30,10 +31,12 @@ from inferlint.targets import (
     STANDARD_DOMAIN,
     Interval,
     Kernel,
+    Limit,
     Support,
     Target,
     Tensors,
 )
+from inferlint.targets.grammar import Names, check_condition, parse_condition
 from inferlint.text.spelling import did_you_mean
 
 _TYPE_WORDS = {*ONNX_DTYPES.values(), "sequence", "optional", "map"}
@@ -56,31 +59,46 @@ def _shipped(name: str) -> Target:
 
 
 def _read(path: Path) -> Target:
-    target: Target = at(str(path), _target, parse(path), path.stem)
+    target: Target = at(str(path), _target, parse(path), path)
     return target
 
 
-def _target(table: dict[str, Any], name: str) -> Target:
+def _target(table: dict[str, Any], path: Path) -> Target:
     version = table.pop("format", None)
     if version is None:
         raise InferlintError(f"a target starts with `format = {FORMAT}`")
     if at("format", _number, version) != FORMAT:
         raise InferlintError(f"it has format {version}, and this inferlint reads format {FORMAT}")
     readers: dict[str, Reader] = {
-        "name": lambda given: string(given) or name,
+        "name": lambda given: string(given) or path.stem,
         "unlisted": _support,
         "max-opsets": table_of(_domain, _number),
         "casts": table_of(_type, _type),
-        "expands-functions": lambda flag: typed(flag, bool, "true or false"),
+        "expands-functions": _flag,
+        "min-ir-version": _number,
+        "max-ir-version": _number,
+        "needs-all-function-outputs": _flag,
         "tensors": _tensors,
         "kernels": _kernels,
+        "limits": _limits,
+        "include": list_of(lambda name: _included(path.parent / string(name))),
     }
-    values: dict[str, Any] = {"name": name, "kernels": {}} | fields(table, readers)
-    return Target(domains=frozenset(domain for domain, _ in values["kernels"]), **values)
+    values: dict[str, Any] = {"name": path.stem, "kernels": {}} | fields(table, readers)
+    limits: dict[tuple[str, str], list[Limit]] = {}
+    for entries in (*values.pop("include", ()), values.pop("limits", ())):
+        for key, limit in entries:
+            limits.setdefault(key, []).append(limit)
+    domains = frozenset(domain for domain, _ in values["kernels"])
+    ir_versions = _interval(values, "ir-version")
+    return Target(domains=domains, ir_versions=ir_versions, limits=limits, **values)
+
+
+def _included(path: Path) -> Any:
+    return at(str(path), fields, parse(path), {"limits": _limits}).get("limits", ())
 
 
 def _tensors(table: Any) -> Tensors:
-    values = fields(table, _LIMITS | {"otherwise": _support})
+    values = fields(table, _OF_TENSORS | {"otherwise": _support})
     ranks = _interval(values, "rank")
     return Tensors(ranks=ranks, **values)
 
@@ -96,18 +114,12 @@ def _kernels(tables: Any) -> dict[tuple[str, str], list[Kernel]]:
 
 def _entry(table: Any) -> tuple[str, Sequence[str], Kernel]:
     readers: dict[str, Reader] = {
-        "domain": _domain,
-        "operators": list_of(string),
-        "min-opset": _number,
-        "max-opset": _number,
         "types": table_of(str, _some(_type)),
         "attributes": table_of(str, _some(_attribute)),
         "support": _support,
     }
-    values = fields(table, _LIMITS | readers)
-    domain, operators = values.pop("domain", ""), values.pop("operators", ())
-    if not operators:
-        raise InferlintError('it needs the operators that it is for, as in operators = ["Conv"]')
+    values = fields(table, _SUBJECT | _OF_TENSORS | readers)
+    domain, operators = _subject(values)
     opsets, ranks = _interval(values, "opset"), _interval(values, "rank")
     kernel = Kernel(opsets=opsets, ranks=ranks, **values)
     for operator in operators:
@@ -115,13 +127,66 @@ def _entry(table: Any) -> tuple[str, Sequence[str], Kernel]:
     return domain, operators, kernel
 
 
+def _subject(values: dict[str, Any]) -> tuple[str, Sequence[str]]:
+    """Take the domain and the operators out of the values of a table."""
+    domain, operators = values.pop("domain", ""), values.pop("operators", ())
+    if not operators:
+        raise InferlintError('it needs the operators that it is for, as in operators = ["Conv"]')
+    for operator in operators:
+        if newest_opset(domain) and not history(domain, operator):
+            hint = did_you_mean(operator, standard_operators(domain)) or "; give its `domain`"
+            where = domain or STANDARD_DOMAIN
+            raise InferlintError(f"{operator}: {where} has no such operator{hint}")
+    return domain, operators
+
+
+def _limits(tables: Any) -> list[tuple[tuple[str, str], Limit]]:
+    limits: list[tuple[tuple[str, str], Limit]] = []
+    for number, table in enumerate(typed(tables, list, "[[limits]] tables"), 1):
+        domain, operators, limit = at(f"entry {number}", _limit, table)
+        limits += (((domain, operator), limit) for operator in operators)
+    return limits
+
+
+def _limit(table: Any) -> tuple[str, Sequence[str], Limit]:
+    values = fields(table, _SUBJECT | {"when": _condition, "needs": _condition, "reason": string})
+    domain, operators = _subject(values)
+    if "needs" not in values:
+        raise InferlintError('it needs a condition, as in needs = "X.rank <= 4"')
+    opsets = _interval(values, "opset")
+    for operator in operators:
+        names = _names(domain, operator, opsets)
+        for key in ("when", "needs"):
+            if key in values:
+                at(f"{operator}: {key}", check_condition, values[key], names)
+    reason = values.pop("reason", "") or ast.unparse(values["needs"])
+    return domain, operators, Limit(reason=reason, opsets=opsets, **values)
+
+
+def _condition(text: Any) -> ast.expr:
+    return parse_condition(string(text))
+
+
+def _names(domain: str, operator: str, opsets: Interval) -> Names:
+    """Those of each version of an operator that is in force at one of these opsets."""
+    versions = history(domain, operator)
+    first = max((v.since for v in versions if v.since <= opsets.least), default=0)
+    versions = [v for v in versions if v.since == first or opsets.has(v.since)]
+    parameters = [parameter for v in versions for parameter in (*v.inputs, *v.outputs)]
+    lists = {p.name for p in parameters if p.option in ("variadic", "mixed")}
+    attributes = {name for version in versions for name in version.attributes}
+    return Names(
+        operands={parameter.name for parameter in parameters} - lists,
+        lists={"inputs", "outputs", *lists},
+        values=attributes,
+        is_open=not attributes and not newest_opset(domain),
+    )
+
+
 def _check_names(domain: str, operator: str, kernel: Kernel) -> None:
     """A mistyped name would limit nothing, unnoticed. Only the standard's names are all known."""
     versions = history(domain, operator)
     if newest_opset(domain):
-        if not versions:
-            hint = did_you_mean(operator, standard_operators(domain)) or "; give its `domain`"
-            raise InferlintError(f"{domain or STANDARD_DOMAIN} has no such operator{hint}")
         attributes = {name for version in versions for name in version.attributes}
         for name in kernel.attributes:
             choice("attribute", name, attributes)
@@ -134,7 +199,8 @@ def _check_names(domain: str, operator: str, kernel: Kernel) -> None:
 
 def _interval(values: dict[str, Any], noun: str) -> Interval:
     """Take a pair of limits out of the values of a table."""
-    interval = Interval(values.pop(f"min_{noun}", 0), values.pop(f"max_{noun}", None))
+    key = noun.replace("-", "_")
+    interval = Interval(values.pop(f"min_{key}", 0), values.pop(f"max_{key}", None))
     if not interval.has(interval.least):
         raise InferlintError(f"min-{noun} is {interval.least}, above max-{noun}, {interval.most}")
     return interval
@@ -147,6 +213,10 @@ def _some(read: Reader) -> Reader:
         return list_of(read)(items)
 
     return read_some
+
+
+def _flag(value: Any) -> bool:
+    return bool(typed(value, bool, "true or false"))
 
 
 def _number(value: Any) -> int:
@@ -180,4 +250,10 @@ def _support(word: Any) -> str:
     return choice("kind of support", word, get_args(Support))
 
 
-_LIMITS: dict[str, Reader] = {"dtypes": _some(_type), "min-rank": _number, "max-rank": _number}
+_OF_TENSORS: dict[str, Reader] = {"dtypes": _some(_type), "min-rank": _number, "max-rank": _number}
+_SUBJECT: dict[str, Reader] = {
+    "domain": _domain,
+    "operators": list_of(string),
+    "min-opset": _number,
+    "max-opset": _number,
+}

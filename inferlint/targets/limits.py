@@ -1,0 +1,79 @@
+"""A target's limits, held against the steps of an analysis."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from inferlint.dims import Condition, Facts, Kind, Predicate
+from inferlint.ir.graph import Operator
+from inferlint.ir.steps import Requirement, Step
+from inferlint.ir.values import Value
+from inferlint.targets import Limit, Target
+from inferlint.targets.conditions import condition_of, scope_of
+
+_Values = tuple[Value | None, ...]
+
+
+class Breach(NamedTuple):
+    """A limit that a step cannot meet."""
+
+    step: Step
+    limit: Limit
+    is_conflict: bool
+    """Whether some sizes would meet it, but none that the rest of the model takes."""
+
+    @property
+    def attributes(self) -> dict[str, object]:
+        """Those of the step that the limit speaks of."""
+        trees = filter(None, (self.limit.when, self.limit.needs))
+        names = {n.id for tree in trees for n in ast.walk(tree) if isinstance(n, ast.Name)}
+        return {k: value for k, value in self.step.operator.attributes.items() if k in names}
+
+
+class Outcome(NamedTuple):
+    breaches: Sequence[Breach]
+    requirements: Sequence[Requirement]
+    """What the limits ask of the input sizes in every run."""
+
+
+def apply_limits(target: Target, steps: Iterable[Step], facts: Facts) -> Outcome:
+    """`facts` are those of every run. A limit that conflicts with an earlier one is a breach."""
+    breaches: list[Breach] = []
+    requirements: list[Requirement] = []
+    for step, limit, condition in _open_limits(target, steps):
+        if not isinstance(condition, Predicate):
+            breaches.append(Breach(step, limit, is_conflict=False))
+        elif step.body.facts.given(condition) is None:
+            breaches.append(Breach(step, limit, is_conflict=True))
+        elif _is_on_inputs(condition) and step.trips and facts.decide(step.trips >= 1):
+            after = facts.given(condition)
+            if after is None:
+                breaches.append(Breach(step, limit, is_conflict=True))
+            elif after is not facts:
+                facts, wording = after, f"{limit.reason}, on {target.name}"
+                requirements.append(Requirement(step, condition, wording, ()))
+    return Outcome(breaches, requirements)
+
+
+def _is_on_inputs(condition: Predicate) -> bool:
+    return all(symbol.kind == Kind.INPUT for symbol in condition.symbols)
+
+
+def _open_limits(target: Target, steps: Iterable[Step]) -> Iterator[tuple[Step, Limit, Condition]]:
+    """Each limit that a step does not plainly meet, with what it would take."""
+    known: dict[tuple[Operator, _Values, _Values], list[tuple[Limit, Condition]]] = {}
+    for step in steps:
+        limits = target.limits.get((step.node.operator.domain, step.node.operator.type))
+        if not limits:
+            continue
+        inputs, outputs = (
+            tuple(variable and step.body.type_of(variable.name) for variable in variables)
+            for variables in (step.operands, step.results)
+        )
+        call = step.operator, inputs, outputs
+        if call not in known:
+            scope, opset = scope_of(*call), step.node.operator.version or 1
+            known[call] = [(it, condition_of(it, scope)) for it in limits if it.opsets.has(opset)]
+        yield from ((step, limit, c) for limit, c in known[call] if c is not True)
