@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Shape, Tensor
-from inferlint_rules.microsoft._checks import require_one_of, require_together
+from inferlint_rules.microsoft._checks import require_one_of, require_together, single_length
 
 
 def require_score_bias(
@@ -27,12 +27,18 @@ def cache_length(
     return c.require_shape(value, shape, "past_value")[2]
 
 
-def require_rotary_caches(c: Context, cos: Tensor, sin: Tensor | None, head: Dim) -> Shape:
-    """Require two tables of one shape that fit a head: a row a position, a column a pair."""
-    rows, pairs = c.require_shape(sin, c.require_shape(cos, (None, None), "cos_cache"), "sin_cache")
-    need = f"the {pairs} columns of cos_cache to be at most half its head size {head}"
-    c.require(2 * pairs <= head, need, sizes=(pairs, head))
-    return rows, pairs
+def filled_length(c: Context, past_sequence_length: Tensor, added: Dim, capacity: Dim) -> Dim:
+    """How much of a buffer that the past and the present share is in use, with the new keys."""
+    used = single_length(c, past_sequence_length, "past_sequence_length")
+    c.require(used >= 0, f"a past_sequence_length of 0 or more, not {used}")
+    need = f"its {used} past and {added} new positions to fit a cache of {capacity}"
+    c.require(used + added <= capacity, need, sizes=(used + added, capacity))
+    return used + added
+
+
+def rotary_table(c: Context, cos: Tensor, sin: Tensor | None) -> Shape:
+    """The shape that both rotary caches have: a row a position, a column a pair of channels."""
+    return c.require_shape(sin, c.require_shape(cos, (None, None), "cos_cache"), "sin_cache")
 
 
 def require_packing(

@@ -10,6 +10,7 @@ from inferlint_rules.families.quantization import require_per_tensor, require_pe
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._attention import (
     cache_length,
+    filled_length,
     require_packing,
     require_score_bias,
 )
@@ -34,21 +35,22 @@ def attention(
     batch, length, width = c.require_shape(x, (None, None, None), "input")
     hidden, value_hidden = _projections(c, width, weights, bias, qkv_hidden_sizes)
     head = head_width(c, hidden, num_heads, "the queries")
-    head_width(c, value_hidden, num_heads, "the values")
+    value_head = head_width(c, value_hidden, num_heads, "the values")
     cached: Dim = 0
     if past is not None:
+        c.require_attribute(c.output_count >= 2, "the output present, with a past")
         c.require_equal(value_hidden, hidden, "the hidden size of the values, with a past,")
         cached = c.require_shape(past, (2, batch, num_heads, None, head), "past")[3]
     total = capacity = cached + length
     if past is not None and past_present_share_buffer:
         used = required(c, past_sequence_length, "past_sequence_length to share a buffer")
-        total, capacity = c.element(used, "past_sequence_length") + length, cached
+        total, capacity = filled_length(c, used, length, cached), cached
     if mask_index is not None:
         _require_mask(c, mask_index, batch, length, total)
     require_score_bias(c, attention_bias, batch, num_heads, length, total)
     return (
         x.with_shape((batch, length, value_hidden)),
-        x.with_shape((2, batch, num_heads, capacity, head)),
+        x.with_shape((2, batch, num_heads, capacity, value_head)),
     )
 
 

@@ -15,7 +15,7 @@ from inferlint_rules.families.window import (
 )
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._channels import channels_first, in_layout
-from inferlint_rules.microsoft._checks import require_scalars
+from inferlint_rules.microsoft._checks import require_rank_0, require_scalars, required
 from inferlint_rules.onnx import quantization
 
 
@@ -55,7 +55,7 @@ def conv_transpose_with_dynamic_pads(
     c: Context,
     x: Tensor,
     w: Tensor,
-    pads: Tensor,
+    pads: Tensor | None = None,
     bias: Tensor | None = None,
     *,
     group: int = 1,
@@ -65,6 +65,7 @@ def conv_transpose_with_dynamic_pads(
     shape = transposed_convolution_shape(
         c, x, w, bias, window, group, output_padding=output_padding
     )
+    pads = required(c, pads, "its input Pads")
     c.require_shape(pads, (2 * (x.rank - 2),), "Pads")
     if window.same:
         return x.with_shape(shape)
@@ -91,7 +92,7 @@ def nhwc_max_pool(c: Context, x: Tensor) -> Tensor:
 def quantized_pool(
     c: Context, x: Tensor, *parameters: Tensor | None, channels_last: int = 0
 ) -> Tensor:
-    require_scalars(c, parameters)
+    require_rank_0(c, parameters)
     shape = pooled_shape(c, channels_first(c, x, channels_last), onnx_window(c))
     return x.with_shape(in_layout(shape, channels_last))
 

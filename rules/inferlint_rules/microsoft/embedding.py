@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from inferlint.rules import Context, Tensor, ceil_div, is_float, rule
-from inferlint_rules.families.layout import gathered, require_indices
+from inferlint_rules.families.layout import gathered, replaced, require_indices
 from inferlint_rules.microsoft import DOMAIN
-from inferlint_rules.microsoft._checks import require_one_of, require_scalars, require_together
+from inferlint_rules.microsoft._checks import require_one_of, require_scalars, required
+
+_SEGMENT_INPUTS = (1, 4, 10, 15)
 
 
 @rule("EmbedLayerNormalization", domain=DOMAIN)
@@ -22,13 +24,17 @@ def embed_layer_normalization(
     beta: Tensor,
     mask: Tensor | None = None,
     position_ids: Tensor | None = None,
+    *,
+    mask_index_type: int = 1,
 ) -> tuple[Tensor, ...]:
     batch, length = c.require_shape(input_ids, (None, None), "input_ids")
     vocabulary, hidden = c.require_shape(words, (None, None), "word_embedding")
     rows, _ = c.require_shape(positions, (None, hidden), "position_embedding")
-    require_together(c, segment_ids, segments, "segment_ids and segment_embedding")
-    c.require_shape(segment_ids, (batch, length), "segment_ids")
-    c.require_shape(segments, (None, hidden), "segment_embedding")
+    kinds, _ = c.require_shape(segments, (None, hidden), "segment_embedding")
+    if segment_ids is not None:
+        required(c, segments, "segment_embedding with segment_ids")
+        c.require_shape(segment_ids, (batch, length), "segment_ids")
+        require_indices(c, segment_ids, kinds, negative=False)
     c.require_shape(gamma, (hidden,), "gamma")
     c.require_shape(beta, (hidden,), "beta")
     c.require_shape(mask, (batch, length), "mask")
@@ -40,6 +46,8 @@ def embed_layer_normalization(
         given, _ = c.require_shape(position_ids, (None, length), "position_ids")
         require_one_of(c, given, (batch, 1), "axis 0 of position_ids")
         require_indices(c, position_ids, rows, negative=False)
+    if mask_index_type > 0:
+        c.require_attribute(c.output_count >= 2, "the output mask_index, or a mask_index_type of 0")
     output = words.with_shape((batch, length, hidden))
     return output, Tensor("int32", (batch,)), output
 
@@ -49,6 +57,10 @@ def quantized_embed_layer_normalization(c: Context, *inputs: Any) -> tuple[Tenso
     """The inputs of EmbedLayerNormalization up to its mask, then scales and zero points."""
     output, mask_index, _ = embed_layer_normalization(c, *inputs[:8])
     require_scalars(c, inputs[8:])
+    given = {inputs[index] is not None for index in _SEGMENT_INPUTS}
+    c.require_attribute(
+        len(given) == 1, "the ids, table, scale and zero point of segments, or none"
+    )
     return output.with_dtype("float32"), mask_index
 
 
@@ -64,6 +76,7 @@ def gather_block_quantized(
     data: Tensor,
     indices: Tensor,
     scales: Tensor,
+    zero_points: Tensor | None = None,
     *,
     bits: int = 4,
     block_size: int = 128,
@@ -71,15 +84,28 @@ def gather_block_quantized(
     quantize_axis: int = 1,
 ) -> Tensor:
     """An index out of range gives zeros. Bytes hold several elements each of the last axis."""
+    c.require_min_rank(data, 2, "data")
     axis = c.axis(gather_axis, data.rank, "gather_axis")
     blocked = c.axis(quantize_axis, data.rank, "quantize_axis")
-    shape = data.shape
+    packed = 1
     if data.dtype == "uint8":
+        packed = 8 // c.require_choice(bits, (2, 4, 8), "bits")
         c.require_attribute(axis == 0, f"a gather_axis of 0 for uint8 data, not {gather_axis}")
-        shape = (*shape[:-1], shape[-1] * (8 // c.require_choice(bits, (2, 4, 8), "bits")))
+        c.require_attribute(packed == 1 or blocked != 0, "another quantize_axis than gather_axis")
+    elif not is_float(data.dtype):
+        c.require_attribute(bits == 4, f"4 bits for {data.dtype} data, not {bits}")
+    shape = (*data.shape[:-1], data.shape[-1] * packed)
     blocks = ceil_div(shape[blocked], block_size) if block_size > 0 else 1
-    others = [None] * data.rank if is_float(data.dtype) else shape
-    c.require_shape(scales, [*others[:blocked], blocks, *others[blocked + 1 :]], "scales")
+    if is_float(data.dtype):
+        c.require_attribute(zero_points is None, f"no zero_points for {data.dtype} data")
+        c.require_rank(scales, data.rank, "scales")
+        for index, size in enumerate(shape):
+            sizes = (blocks,) if index == blocked else (size, 1)
+            require_one_of(c, scales.shape[index], sizes, f"axis {index} of scales")
+    else:
+        c.require_shape(scales, replaced(shape, {blocked: blocks}), "scales")
+        points = replaced(shape, {blocked: ceil_div(blocks, packed)})
+        c.require_shape(zero_points, points, "zero_points")
     return scales.with_shape(shape[:axis] + indices.shape + shape[axis + 1 :])
 
 
@@ -89,7 +115,10 @@ def gather_packed(
 ) -> Tensor:
     c.require_rank(data, 2, "data")
     c.require_attribute(K >= 1, f"a K of 1 or more, not {K}")
-    return Tensor(c.dtype(output_dtype), (*indices.shape, K))
+    dtype = c.require_choice(
+        c.dtype(output_dtype), ("float32", "float16", "bfloat16"), "its output"
+    )
+    return Tensor(dtype, (*indices.shape, K))
 
 
 @rule("WordConvEmbedding", domain=DOMAIN)
@@ -102,4 +131,8 @@ def word_conv_embedding(
     need = f"its window of {window} to fit words of {letters} characters"
     c.require(window <= letters, need, sizes=(window, letters))
     c.require_shape(bias, (filters,), "B")
+    sizes = {"embedding_size": filters, "conv_window_size": window, "char_embedding_size": width}
+    for name, size in sizes.items():
+        if c.attributes.get(name, -1) != -1:
+            c.require_equal(c.attributes[name], size, name)
     return w.with_shape((words, filters))

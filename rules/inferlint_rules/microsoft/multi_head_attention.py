@@ -7,6 +7,7 @@ from inferlint_rules.families.attention import head_width
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._attention import (
     cache_length,
+    filled_length,
     require_packing,
     require_score_bias,
 )
@@ -36,7 +37,8 @@ def multi_head_attention(
     cached = cache_length(c, past_key, past_value, batch, num_heads, head)
     total = capacity = cached + keys
     if past_key is not None and past_sequence_length is not None:
-        total, capacity = c.element(past_sequence_length, "past_sequence_length") + keys, cached
+        total, capacity = filled_length(c, past_sequence_length, keys, cached), cached
+        c.require_shape(cache_indirection, (None, None, capacity), "cache_indirection")
     if cache_indirection is not None:
         requests, beams, _ = c.require_shape(cache_indirection, (None,) * 3, "cache_indirection")
         c.require_equal(requests * beams, batch, "the number of beams in cache_indirection")
@@ -67,6 +69,7 @@ def decoder_masked_multi_head_attention(
     bias: Tensor | None = None,
     *,
     num_heads: int,
+    past_present_share_buffer: int = 0,
 ) -> tuple[Tensor, ...]:
     batch, _, width = c.require_shape(query, (None, 1, None), "query")
     if key is None:
@@ -74,6 +77,8 @@ def decoder_masked_multi_head_attention(
         query = key = value = query.with_shape((batch, 1, num_heads * head))
     if past_key is not None:
         required(c, past_sequence_length, "past_sequence_length with past_key")
+        c.require_attribute(past_present_share_buffer != 0, "past_present_share_buffer with a past")
+    c.require_shape(mask_index, (batch, None), "mask_index")
     return multi_head_attention(
         c,
         query,
@@ -85,6 +90,7 @@ def decoder_masked_multi_head_attention(
         past_key,
         past_value,
         past_sequence_length,
+        cache_indirection,
         num_heads=num_heads,
     )
 

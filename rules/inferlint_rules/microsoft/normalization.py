@@ -6,7 +6,7 @@ from inferlint.rules import Context, Tensor, equal, rule
 from inferlint_rules.families.normalization import require_groups, require_per_channel
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._channels import in_layout
-from inferlint_rules.microsoft._checks import last_axis, require_any_shape, require_one_of
+from inferlint_rules.microsoft._checks import last_axis, require_any_shape, tolerate
 
 
 @rule("SkipLayerNormalization", domain=DOMAIN)
@@ -21,7 +21,9 @@ def skip_layer_normalization(
     c.require_rank(x, (2, 3), "input")
     c.require_rank(skip, range(2, x.rank + 1), "skip")
     if skip.rank == 3:
-        require_one_of(c, skip.shape[0], (x.shape[0], 1), "axis 0 of skip")
+        batch, given = x.shape[0], skip.shape[0]
+        if c.decide(equal(given, batch) | equal(given, 1)) is False:
+            tolerate(c, f"axis 0 of skip to be 1 or the batch size {batch}, but it is {given}")
     c.require_shape(skip, (*skip.shape[:-2], *x.shape[-2:]), "skip")
     require_per_channel(c, x.shape[-1], gamma=gamma, beta=beta, bias=bias)
     statistic = Tensor("float32", (*x.shape[:-1], 1))
@@ -57,7 +59,10 @@ def group_norm(
 
 
 @rule("GatedRMSNorm", domain=DOMAIN)
-def gated_rms_norm(c: Context, x: Tensor, scale: Tensor, gate: Tensor) -> Tensor:
+def gated_rms_norm(
+    c: Context, x: Tensor, scale: Tensor, gate: Tensor, *, activation: str = "silu"
+) -> Tensor:
+    c.require_choice(activation, ("silu", "swish", "sigmoid"), "activation")
     width, group = last_axis(c, x, "X"), scale.size
     c.require(group >= 1, "a scale that is not empty")
     need = f"the last axis of X, {width}, to be a multiple of the length of scale, {group}"

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from inferlint.rules import Context, Shape, Tensor, equal, rule
 from inferlint_rules.families.attention import head_width
+from inferlint_rules.families.elements import span_of
 from inferlint_rules.families.layout import require_indices
 from inferlint_rules.microsoft import DOMAIN
-from inferlint_rules.microsoft._attention import require_rotary_caches
-from inferlint_rules.microsoft._checks import require_any_shape, require_one_of
+from inferlint_rules.microsoft._attention import rotary_table
+from inferlint_rules.microsoft._checks import require_any_shape, require_at_least, require_one_of
 
 
 @rule("RotaryEmbedding", domain=DOMAIN)
@@ -24,9 +25,20 @@ def rotary_embedding(
     rotary_embedding_dim: int = 0,
 ) -> Tensor:
     """A single position is that of the first token."""
-    batch, length, rows = _rotation(c, x, cos_cache, sin_cache, num_heads, rotary_embedding_dim)
+    batch, length, head = _rotated_heads(c, x, num_heads, rotary_embedding_dim)
+    rows, pairs = rotary_table(c, cos_cache, sin_cache)
+    if x.rank == 3 and not num_heads:
+        c.require(pairs >= 1, "a cos_cache with 1 column or more")
+        need = f"the last axis of input, {head}, to hold whole heads of {2 * pairs}"
+        c.require(equal(head % (2 * pairs), 0), need, sizes=(head, pairs))
+    else:
+        widths = (rotary_embedding_dim or head) // 2, head // 2
+        require_one_of(c, pairs, widths, "axis 1 of cos_cache")
     require_any_shape(c, position_ids, [(batch, length), (1,), ()], "position_ids")
     require_indices(c, position_ids, rows, negative=False)
+    if position_ids.ranked and position_ids.rank < 2 and (span := span_of(position_ids)):
+        need = f"its {length} positions from {span[0]} to fit the {rows} rows of cos_cache"
+        c.require(span[0] + length <= rows, need, sizes=(length, rows))
     return x.blank()
 
 
@@ -39,34 +51,33 @@ def multimodal_rotary_embedding(
     sin_cache: Tensor,
     *,
     mrope_section: Sequence[int],
+    mrope_layout: int = 0,
     num_heads: int = 0,
     rotary_embedding_dim: int = 0,
 ) -> Tensor:
+    """Each section of the rotated pairs takes its positions from one of three axes."""
     c.require_attribute(
-        len(mrope_section) == 3, f"3 sizes in mrope_section, not {list(mrope_section)}"
+        len(mrope_section) == 3 and min(mrope_section) >= 0,
+        f"3 sizes in mrope_section, not {list(mrope_section)}",
     )
-    batch, length, _ = _rotation(c, x, cos_cache, sin_cache, num_heads, rotary_embedding_dim)
+    c.require_choice(mrope_layout, (0, 1), "mrope_layout")
+    batch, length, head = _rotated_heads(c, x, num_heads, rotary_embedding_dim)
+    c.require_attribute(x.rank == 4 or num_heads > 0, "num_heads for an input of rank 3")
+    pairs = sum(mrope_section)
+    c.require_equal(rotary_embedding_dim or head, 2 * pairs, "the size that mrope_section rotates")
+    c.require_equal(rotary_table(c, cos_cache, sin_cache)[1], pairs, "axis 1 of cos_cache")
     c.require_shape(position_ids, (3, batch, length), "position_ids")
     return x.blank()
 
 
-def _rotation(c: Context, x: Tensor, cos: Tensor, sin: Tensor, heads: int, rotated: int) -> Shape:
-    """The batch size, the sequence length, and the number of positions that the caches have."""
+def _rotated_heads(c: Context, x: Tensor, heads: int, rotated: int) -> Shape:
+    """The batch size, the sequence length, and the head size if the heads can be told apart."""
     c.require_rank(x, (3, 4), "input")
+    require_at_least(c, 0, num_heads=heads, rotary_embedding_dim=rotated)
     c.require_attribute(heads > 0 or not rotated, "num_heads with rotary_embedding_dim")
-    width = x.shape[-1]
-    head = head_width(c, width, heads, "input") if rotated and x.rank == 3 else width
-    rows, pairs = require_rotary_caches(c, cos, sin, head)
-    if rotated:
-        c.require(rotated <= head, f"to rotate at most its head size {head}, not {rotated}")
-        require_one_of(c, pairs, (rotated // 2, head // 2), "axis 1 of cos_cache")
-    elif x.rank == 4:
-        c.require_equal(pairs, head // 2, "axis 1 of cos_cache")
-    else:
-        c.require(pairs >= 1, "a cos_cache with 1 column or more")
-        need = f"the last axis of input, {width}, to hold whole heads of {2 * pairs}"
-        c.require(equal(width % (2 * pairs), 0), need, sizes=(width, pairs))
-    return x.shape[0], x.shape[-2], rows
+    head = head_width(c, x.shape[-1], heads, "input") if heads and x.rank == 3 else x.shape[-1]
+    c.require(rotated <= head, f"to rotate at most its head size {head}, not {rotated}")
+    return x.shape[0], x.shape[-2], head
 
 
 @rule("GemmaRotaryEmbedding", domain=DOMAIN)

@@ -9,7 +9,12 @@ from inferlint_rules.families.broadcast import elementwise
 from inferlint_rules.families.layout import concatenated
 from inferlint_rules.families.reduce import reduced
 from inferlint_rules.microsoft import DOMAIN
-from inferlint_rules.microsoft._checks import require_scalars
+from inferlint_rules.microsoft._checks import (
+    expect_scalars,
+    require_rank_0,
+    require_scalars,
+    required,
+)
 from inferlint_rules.onnx import quantization
 
 rule("QuantizeLinear", domain=DOMAIN)(quantization.quantize_linear)
@@ -25,7 +30,8 @@ def quantized_unary(c: Context, x: Tensor, *parameters: Tensor | None) -> Tensor
 @rule("QLinearSoftmax", domain=DOMAIN)
 def quantized_softmax(c: Context, x: Tensor, *parameters: Tensor | None, axis: int = -1) -> Tensor:
     c.axis(axis, x.rank)
-    return quantized_unary(c, x, *parameters)
+    expect_scalars(c, parameters)
+    return x.blank()
 
 
 @rule("QLinearAdd", "QLinearMul", domain=DOMAIN)
@@ -37,7 +43,7 @@ def quantized_binary(
     b: Tensor,
     *parameters: Tensor | None,
 ) -> Tensor:
-    require_scalars(c, (a_scale, a_zero_point, *parameters))
+    require_rank_0(c, (a_scale, a_zero_point, *parameters))
     return elementwise(c, (a, b))
 
 
@@ -63,19 +69,20 @@ def quantized_where(
     y: Tensor,
     *parameters: Tensor,
 ) -> Tensor:
-    require_scalars(c, (x_scale, x_zero_point, *parameters))
+    expect_scalars(c, (x_scale, x_zero_point, *parameters))
     return elementwise(c, (condition, x, y), dtype=x.dtype)
 
 
 @rule("QLinearConcat", domain=DOMAIN)
 def quantized_concat(
-    c: Context, y_scale: Tensor, y_zero_point: Tensor, *parts: Tensor, axis: int
+    c: Context, y_scale: Tensor, y_zero_point: Tensor, *parts: Tensor | None, axis: int
 ) -> Tensor:
     c.require_attribute(len(parts) % 3 == 0, "a scale and a zero point after each tensor")
-    require_scalars(c, (y_scale, y_zero_point, *parts[1::3], *parts[2::3]))
-    for index, x in enumerate(parts[::3]):
+    given = [required(c, part, "a name for each of its inputs") for part in parts]
+    expect_scalars(c, (y_scale, y_zero_point, *given[1::3], *given[2::3]))
+    for index, x in enumerate(given[::3]):
         c.require_dtype(x, y_zero_point.dtype, f"tensor {index}, like Y_zero_point,")
-    return concatenated(c, parts[::3], axis).blank()
+    return concatenated(c, given[::3], axis).blank()
 
 
 @rule("QLinearReduceMean", domain=DOMAIN)

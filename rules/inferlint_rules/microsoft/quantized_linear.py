@@ -5,8 +5,9 @@ from __future__ import annotations
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from inferlint.rules import Context, Shape, Tensor, ceil_div, rule
+from inferlint.rules import Context, Dim, Shape, Tensor, ceil_div, rule
 from inferlint_rules.families.broadcast import require_broadcasts_to
+from inferlint_rules.families.layout import require_indices
 from inferlint_rules.families.matmul import gemm_shape, matmul_shape
 from inferlint_rules.families.quantization import (
     require_per_line,
@@ -14,7 +15,7 @@ from inferlint_rules.families.quantization import (
     require_per_tensor_or_channel,
 )
 from inferlint_rules.microsoft import DOMAIN
-from inferlint_rules.microsoft._checks import last_axis, require_any_shape
+from inferlint_rules.microsoft._checks import last_axis, require_any_shape, require_one_of, tolerate
 
 
 class Blocks(NamedTuple):
@@ -34,6 +35,10 @@ class Blocks(NamedTuple):
         )
         return cls(rows, depth, size, bits)
 
+    @property
+    def per_row(self) -> Dim:
+        return ceil_div(self.depth, self.size)
+
     def product(self, c: Context, a: Tensor, bias: Tensor | None) -> Tensor:
         """`a` times the transposed matrix."""
         c.require_equal(last_axis(c, a, "A"), self.depth, "the last axis of A")
@@ -44,9 +49,14 @@ class Blocks(NamedTuple):
         self, c: Context, b: Tensor, scales: Tensor, zero_points: Tensor | None = None
     ) -> None:
         """Weights that are empty stand for a product that is left out."""
-        count = ceil_div(self.depth, self.size)
-        if b.ranked and c.decide(b.size >= 1):
-            c.require_shape(b, (self.rows, count, self.size * self.bits // 8), "the weights")
+        count = self.per_row
+        shape = (self.rows, count, self.size * self.bits // 8)
+        if b.ranked and b.size == 0:
+            c.require_rank(b, 3, "the weights")
+            for axis, size in enumerate(shape):
+                require_one_of(c, b.shape[axis], (size, 0), f"axis {axis} of the weights")
+        elif b.ranked and c.decide(b.size >= 1):
+            c.require_shape(b, shape, "the weights")
             require_any_shape(c, scales, [(self.rows, count), (self.rows * count,)], "the scales")
             if zero_points is not None:
                 width = ceil_div(count * self.bits, 8) if zero_points.dtype == "uint8" else count
@@ -74,6 +84,9 @@ def matmul_nbits(
     blocks = Blocks.of(c, N, K, block_size, bits)
     if not weight_prepacked:
         blocks.require_parts(c, b, scales, zero_points)
+    if g_idx is not None:
+        require_any_shape(c, g_idx, [(K,), (blocks.per_row * block_size,)], "g_idx")
+        require_indices(c, g_idx, blocks.per_row, negative=False)
     return blocks.product(c, a, bias)
 
 
@@ -138,8 +151,10 @@ def matmul_bnb4(
     K: int,
     N: int,
     block_size: int,
+    quant_type: int,
     transB: int = 1,
 ) -> Tensor:
+    c.require_choice(quant_type, (0, 1), "quant_type")
     blocks = Blocks.of(c, *((N, K) if transB else (K, N)), block_size, 4)
     for name, part, least in (
         ("B", b, ceil_div(N * K, 2)),
@@ -230,7 +245,10 @@ def _dequantized_product(
     shape = matmul_shape(c, a, b)
     columns = b.shape[-1] if b.rank > 1 else 1
     if scale.size != 1:
-        require_broadcasts_to(c, scale, shape, "b_scale")
+        extra = max(scale.rank - len(shape), 0)
+        require_broadcasts_to(c, scale.with_shape(scale.shape[extra:]), shape, "b_scale")
+        if extra:
+            tolerate(c, f"b_scale to have no more axes than the product, but it is {scale}")
     require_per_line(c, b, -1, b_zero_point=zero_point)
     if bias is not None:
         c.require_equal(bias.size, columns, "the length of the bias")

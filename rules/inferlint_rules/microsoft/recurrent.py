@@ -63,6 +63,8 @@ def attention_lstm(
     memory = required(c, memory, "a memory M to attend to")
     attended = depth = c.require_shape(memory, (layer.batch, None, None), "M")[2]
     c.require_shape(memory_lengths, (layer.batch,), "memory_seq_lens")
+    for name, part in {"QW": query_weights, "MW": memory_weights, "V": v}.items():
+        required(c, part, f"{name} to attend to its memory")
     width = c.require_shape(query_weights, (directions, hidden_size, None), "QW")[2]
     c.require_shape(memory_weights, (directions, depth, width), "MW")
     c.require_shape(v, (directions, width), "V")

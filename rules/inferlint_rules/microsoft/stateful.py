@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Shape, Tensor, equal, product, rule
-from inferlint_rules.families.attention import UPDATE_RULES, head_width
+from inferlint_rules.families.attention import UPDATE_RULES, head_width, require_head_groups
 from inferlint_rules.families.normalization import require_per_channel
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._checks import (
     last_axis,
     require_any_shape,
+    require_capture,
     require_together,
     required,
     sequence_count,
 )
+
+_GATE_ACTIVATIONS = ("none", "softplus", "qwen", "sigmoid", "kda")
 
 
 @rule("LinearAttention", domain=DOMAIN)
@@ -36,6 +39,7 @@ def linear_attention(
     _require_whole_heads(c, c.require_shape(key, (batch, length, None), "key")[2], head)
     value_width = c.require_shape(value, (batch, length, None), "value")[2]
     value_head = head_width(c, value_width, kv_num_heads, "value")
+    require_head_groups(c, max(q_num_heads, kv_num_heads), min(q_num_heads, kv_num_heads))
     decays = [(batch, length, kv_num_heads), (batch, length, kv_num_heads * head)]
     require_any_shape(c, decay, decays, "decay")
     require_any_shape(c, beta, [(batch, length, kv_num_heads), (batch, length, 1)], "beta")
@@ -52,6 +56,8 @@ def linear_attention_gate(
     heads = last_axis(c, a, "a")
     for name, parameter in {"dt_bias": dt_bias, "decay_scale": decay_scale}.items():
         c.require_equal(parameter.size, heads, f"the element count of {name}")
+    if c.output_count > 1:
+        required(c, b, "b for its second output")
     c.require_shape(b, a.shape, "b")
     return a.blank(), a.blank()
 
@@ -66,12 +72,19 @@ def gated_delta_net(
     decay: Tensor | None = None,
     beta: Tensor | None = None,
     initial_state: Tensor | None = None,
+    a_log: Tensor | None = None,
+    dt_bias: Tensor | None = None,
+    capture_count: Tensor | None = None,
     *,
+    beta_activation: str = "none",
+    gate_activation: str = "none",
     state_update_capacity: int = 0,
     update_rule: str = "gated_delta",
 ) -> tuple[Tensor, Tensor, Tensor]:
     """The tokens lie along one axis, or along two for the batch and the sequence."""
     _require_update_inputs(c, update_rule, decay, beta)
+    c.require_choice(beta_activation, ("none", "sigmoid"), "beta_activation")
+    c.require_choice(gate_activation, _GATE_ACTIVATIONS, "gate_activation")
     require_together(c, key, value, "key and value")
     if value is None:
         c.require_rank(query, (2, 3), "the packed query")
@@ -100,6 +113,7 @@ def gated_delta_net(
     c.require_shape(initial_state, state, "initial_state")
     require_any_shape(c, decay, [(*tokens, heads), (*tokens, heads, head)], "decay")
     c.require_shape(beta, (*tokens, heads), "beta")
+    require_capture(c, capture_count, state_update_capacity, batch)
     decays = product(decay.shape[len(tokens) :]) if decay else heads
     update = (batch, state_update_capacity * (decays + key_width + heads * value_head))
     return (
@@ -168,12 +182,14 @@ def packed_causal_conv(
     offsets: Tensor,
     bias: Tensor | None,
     initial_state: Tensor,
+    capture_count: Tensor | None = None,
     *,
     dilation: int = 1,
     state_update_capacity: int = 0,
 ) -> tuple[Tensor, Tensor, Tensor]:
     _, channels = c.require_shape(x, (None, None), "input")
     batch = sequence_count(c, offsets, "cumulative_sequence_length")
+    require_capture(c, capture_count, state_update_capacity, batch)
     state = (batch, channels, _reach(c, weight, bias, channels, dilation, 1))
     c.require_shape(initial_state, state, "initial_state")
     return x.blank(), x.with_shape(state), x.with_shape((batch, state_update_capacity, channels))
@@ -183,6 +199,8 @@ def _reach(
     c: Context, weight: Tensor, bias: Tensor | None, channels: Dim, dilation: int, ndim: int
 ) -> Dim:
     """How many earlier positions a depthwise kernel reads."""
+    activation = c.attributes.get("activation", "none")
+    c.require_choice(activation, ("none", "silu", "swish"), "activation")
     c.require_attribute(dilation >= 1, f"a dilation of 1 or more, not {dilation}")
     taps = c.require_shape(weight, (channels, 1, *[None] * ndim), "weight")[-1]
     c.require(taps >= 1, "a kernel that is not empty")

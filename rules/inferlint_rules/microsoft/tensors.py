@@ -40,7 +40,11 @@ def unique(c: Context, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 
 
 @rule("GridSample", domain=DOMAIN)
-def grid_sample(c: Context, x: Tensor, grid: Tensor) -> Tensor:
+def grid_sample(
+    c: Context, x: Tensor, grid: Tensor, *, mode: str = "bilinear", padding_mode: str = "zeros"
+) -> Tensor:
+    c.require_choice(mode, ("bilinear", "nearest", "bicubic"), "mode")
+    c.require_choice(padding_mode, ("zeros", "border", "reflection"), "padding_mode")
     batch, channels, _, _ = c.require_shape(x, (None,) * 4, "X")
     _, *sizes, _ = c.require_shape(grid, (batch, None, None, 2), "Grid")
     return x.with_shape((batch, channels, *sizes))
@@ -48,8 +52,15 @@ def grid_sample(c: Context, x: Tensor, grid: Tensor) -> Tensor:
 
 @rule("CropAndResize", domain=DOMAIN)
 def crop_and_resize(
-    c: Context, x: Tensor, rois: Tensor, batch_indices: Tensor, crop_size: Tensor
+    c: Context,
+    x: Tensor,
+    rois: Tensor,
+    batch_indices: Tensor,
+    crop_size: Tensor,
+    *,
+    mode: str = "bilinear",
 ) -> Tensor:
+    c.require_choice(mode.lower(), ("bilinear", "nearest"), "mode")
     c.require_rank(x, 4, "X")
     count, _ = c.require_shape(rois, (None, 4), "rois")
     c.require_shape(batch_indices, (count,), "batch_indices")

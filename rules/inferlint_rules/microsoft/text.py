@@ -6,15 +6,16 @@ from collections.abc import Sequence
 
 from inferlint.rules import Context, Tensor, equal, rule, unequal
 from inferlint_rules.microsoft import DOMAIN
-from inferlint_rules.microsoft._checks import sequence_count
+from inferlint_rules.microsoft._checks import require_at_least, require_capture, sequence_count
 
 
 @rule("Tokenizer", domain=DOMAIN)
 def tokenizer(
-    c: Context, x: Tensor, *, separators: Sequence[str] = (), tokenexp: str = ""
+    c: Context, x: Tensor, *, mincharnum: int, separators: Sequence[str] = (), tokenexp: str = ""
 ) -> Tensor:
     """An empty input gains no axis."""
     c.require_attribute(bool(separators or tokenexp), "separators or tokenexp")
+    require_at_least(c, 1, mincharnum=mincharnum)
     c.require_rank(x, (1, 2), "X")
     if c.decide(equal(x.size, 0)):
         return x.with_shape((*x.shape[:-1], 0))
@@ -23,7 +24,8 @@ def tokenizer(
 
 
 @rule("NGramRepeatBlock", domain=DOMAIN)
-def ngram_repeat_block(c: Context, input_ids: Tensor, scores: Tensor) -> Tensor:
+def ngram_repeat_block(c: Context, input_ids: Tensor, scores: Tensor, *, ngram_size: int) -> Tensor:
+    require_at_least(c, 1, ngram_size=ngram_size)
     batch, _ = c.require_shape(input_ids, (None, None), "input_ids")
     return scores.with_shape(c.require_shape(scores, (batch, None), "scores"))
 
@@ -53,6 +55,11 @@ def packed_ngram_hash_mapping(
     vocab_sizes: Tensor,
     offsets: Tensor,
     past_ids: Tensor | None = None,
+    head_offsets: Tensor | None = None,
+    eos_token_id: Tensor | None = None,
+    segment_ids: Tensor | None = None,
+    past_segment_ids: Tensor | None = None,
+    capture_count: Tensor | None = None,
     *,
     max_ngram_size: int,
     n_head_per_ngram: int,
@@ -60,6 +67,8 @@ def packed_ngram_hash_mapping(
 ) -> tuple[Tensor, ...]:
     (tokens,) = c.require_shape(input_ids, (None,), "input_ids")
     batch = sequence_count(c, offsets, "cumulative_sequence_length")
+    c.require_shape(segment_ids, (tokens,), "segment_ids")
+    require_capture(c, capture_count, state_update_capacity, batch)
     heads = _hash_count(c, multipliers, vocab_sizes, max_ngram_size, n_head_per_ngram)
     history = c.require_shape(past_ids, (batch, max_ngram_size - 1), "past_ids")
     return (
@@ -83,6 +92,8 @@ def bifurcation_detector(
     c: Context, source: Tensor, current: Tensor, match: Tensor, predicted: Tensor | None = None
 ) -> tuple[Tensor, Tensor]:
     """The current tokens, and the predicted ones up to the first that leaves the source."""
+    c.require_shape(source, (None,), "src_tokens")
+    c.require_equal(match.size, 1, "the element count of prev_suffix_match_idx")
     (length,) = c.require_shape(current, (None,), "cur_tokens")
     if predicted is not None:
         (most,) = c.require_shape(predicted, (None,), "pred_tokens")

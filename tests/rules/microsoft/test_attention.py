@@ -16,11 +16,13 @@ test_rules = rule_tests(
             Sample(X, f32(8, 22), f32(22), num_heads=2, qkv_hidden_sizes=[8, 8, 6]),
             Sample(X, W, B, i32(2, 8), PAST, num_heads=2, outputs=2),
             Sample(X, W, B, num_heads=2, outputs=2),
+            Sample(X, f32(8, 22), f32(22), num_heads=2, qkv_hidden_sizes=[8, 8, 6], outputs=2),
         ],
         [
             Sample(X, f32(7, 24), B, num_heads=2, match="axis 0 of weights"),
             Sample(X, W, B, num_heads=3, match="divide into 3 heads"),
             Sample(X, W, B, i32(2, 4), num_heads=2, match="mask_index"),
+            Sample(X, W, B, None, PAST, num_heads=2, match="the output present"),
         ],
     ),
     Op(

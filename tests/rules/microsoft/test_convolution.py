@@ -42,4 +42,14 @@ test_rules = rule_tests(
     ),
     documented("NhwcFusedConv", Sample(f32(2, 9, 7, 3), W, None, f32(2, 7, 6, 4)), f32(2, 7, 6, 4)),
     documented("NhwcConv", Sample(f32(2, 9, 7, 3), f32(4, 3, 2, 3)), f32(2, 7, 6, 4)),
+    Op(
+        "QLinearAveragePool",
+        [],
+        [Sample(u8(1, 1, 4, 4), f32(1), u8(), f32(), u8(), kernel_shape=[2, 2], match="shape []")],
+    ),
+    Op(
+        "ConvTransposeWithDynamicPads",
+        [],
+        [Sample(f32(1, 1, 4, 4), f32(1, 1, 2, 2), None, match="Pads")],
+    ),
 )

@@ -14,12 +14,19 @@ def with_typed_outputs(model, feeds):
     return onnxruntime.InferenceSession(model.SerializeToString()).run(None, feeds)
 
 
+def shared(query, used, *others, **options):
+    """A call whose past is a buffer of 7 positions, of which some are used."""
+    inputs = query, query, query, None, None, None, CACHE, CACHE, int32(used), *others
+    return Sample(*inputs, num_heads=2, outputs=3, **options)
+
+
 test_rules = rule_tests(
     Op(
         "MultiHeadAttention",
         [
             Sample(Q, K, f32(2, 5, 6), f32(22), i32(2, 5), f32(1, 2, 3, 5), num_heads=2),
             Sample(Q, K, K, num_heads=2, outputs=4),
+            shared(Q, [4]),
             Sample(Q, CACHE, CACHE, None, i32(2), num_heads=2),
             Sample(Q, Q, Q, None, i32(2, 10), None, CACHE, CACHE, num_heads=2, outputs=4),
             Sample(
@@ -40,6 +47,10 @@ test_rules = rule_tests(
         [
             Sample(Q, f32(2, 5, 6), K, num_heads=2, match="axis 2 of key"),
             Sample(Q, K, K, None, i32(2, 3), num_heads=2, match="key_padding_mask"),
+            shared(Q, [5], match="5 past and 3 new positions"),
+            shared(ONE, [-1], match="0 or more"),
+            shared(ONE, [[3]], match="past_sequence_length to have rank"),
+            shared(ONE, [3], i32(2, 1, 6), match="axis 2 of cache_indirection"),
         ],
         runtime=with_typed_outputs,
     ),
@@ -63,7 +74,23 @@ test_rules = rule_tests(
                 outputs=4,
             ),
         ],
-        [Sample(Q, CACHE, CACHE, num_heads=2, match="axis 1 of query")],
+        [
+            Sample(Q, CACHE, CACHE, num_heads=2, match="axis 1 of query"),
+            Sample(ONE, CACHE, CACHE, i32(2), num_heads=2, match="mask_index"),
+            Sample(
+                ONE,
+                ONE,
+                ONE,
+                None,
+                None,
+                CACHE,
+                CACHE,
+                int32([3]),
+                num_heads=2,
+                outputs=3,
+                match="past_present_share_buffer",
+            ),
+        ],
         runtime=with_typed_outputs,
     ),
     documented("MultiHeadAttention", Sample(f32(2, 3, 2, 3, 4), num_heads=2), Q),

@@ -27,19 +27,35 @@ test_rules = rule_tests(
         )
         for name in ("QLinearSigmoid", "QLinearLeakyRelu")
     ),
-    Op("QLinearSoftmax", [SOFTMAX]),
+    Op(
+        "QLinearSoftmax",
+        [SOFTMAX, Sample(X, f32(2), u8(), *Q, attributes={"opset": 13}, warning="1 element")],
+    ),
     *(
         Op(
             name,
-            [Sample(X, *Q, u8(3, 1), *Q, *Q)],
-            [Sample(X, *Q, u8(3), *Q, *Q, match="sizes 4 and 3")],
+            [Sample(X, *Q, u8(3, 1), *Q, *Q), Sample(X, *Q, X, *Q, f32())],
+            [
+                Sample(X, *Q, u8(3), *Q, *Q, match="sizes 4 and 3"),
+                Sample(X, f32(1), u8(), X, *Q, *Q, match="shape []"),
+                Sample(X, f32(), None, X, *Q, *Q, match="a name for each zero point"),
+            ],
         )
         for name in ("QLinearAdd", "QLinearMul")
     ),
-    Op("QLinearWhere", [Sample("bool[5,1,1,1]", X, *Q, u8(4), *Q, *Q)]),
+    Op(
+        "QLinearWhere",
+        [
+            Sample("bool[5,1,1,1]", X, *Q, u8(4), *Q, *Q),
+            Sample("bool[4]", X, f32(2), u8(), X, *Q, *Q, warning="1 element"),
+        ],
+    ),
     Op(
         "QLinearConcat",
-        [Sample(*Q, X, *Q, u8(2, 5, 4), *Q, axis=1)],
+        [
+            Sample(*Q, X, *Q, u8(2, 5, 4), *Q, axis=1),
+            Sample(*Q, X, f32(2), u8(), axis=1, warning="1 element"),
+        ],
         [Sample(*Q, X, *Q, u8(2, 5, 4), *Q, axis=0, match="axis 1")],
     ),
     documented("MulInteger", Sample(X, u8(), u8(4)), i32(2, 3, 4)),

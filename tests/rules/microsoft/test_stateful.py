@@ -3,6 +3,7 @@ from tests.rules.microsoft.samples import Op, documented, f32, i32, int32
 
 QK, V, GATE = f32(2, 3, 8), f32(2, 3, 10), f32(2, 3, 2)
 STATE, OFFSETS = f32(2, 4, 7, 5), int32([0, 2, 6])
+PACKED = f32(6, 5), f32(5, 1, 4), OFFSETS, None, f32(2, 5, 3)
 
 test_rules = rule_tests(
     Op(
@@ -112,5 +113,53 @@ test_rules = rule_tests(
         Sample(f32(2, 6, 5), f32(6, 1, 4), state_window=7),
         f32(2, 6, 5),
         f32(7, 2, 6, 3),
+    ),
+    Op(
+        "LinearAttention",
+        [],
+        [
+            Sample(
+                QK,
+                QK,
+                f32(2, 3, 20),
+                q_num_heads=2,
+                kv_num_heads=5,
+                update_rule="linear",
+                outputs=2,
+                match="a multiple",
+            )
+        ],
+    ),
+    Op("LinearAttentionGate", [], [Sample(GATE, f32(2), f32(2), outputs=2, match="second output")]),
+    Op(
+        "GatedDeltaNet",
+        [],
+        [
+            Sample(
+                f32(6, 2, 5),
+                f32(6, 2, 5),
+                f32(6, 4, 7),
+                OFFSETS,
+                f32(6, 4),
+                f32(6, 4),
+                **{name: value},
+                match=name,
+            )
+            for name, value in [
+                ("beta_activation", "relu"),
+                ("gate_activation", "relu"),
+                ("state_update_capacity", 2),
+            ]
+        ],
+    ),
+    Op(
+        "VarlenCausalConvWithState",
+        [],
+        [
+            Sample(
+                *PACKED, i32(3), state_update_capacity=2, outputs=3, match="axis 0 of capture_count"
+            ),
+            Sample(*PACKED, activation="relu", outputs=2, match="activation"),
+        ],
     ),
 )

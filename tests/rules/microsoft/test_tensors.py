@@ -32,4 +32,17 @@ test_rules = rule_tests(
         [Sample(f32(2, 3, 8, 9), f32(5, 4), i32(5), int32([6, 7]))],
         [Sample(f32(2, 3, 8, 9), f32(5, 4), i32(4), int32([6, 7]), match="batch_indices")],
     ),
+    Op(
+        "GridSample",
+        [],
+        [
+            Sample(f32(1, 1, 4, 4), f32(1, 2, 2, 2), **{name: "linear"}, match=name)
+            for name in ("mode", "padding_mode")
+        ],
+    ),
+    Op(
+        "CropAndResize",
+        [],
+        [Sample(f32(1, 1, 4, 4), f32(1, 4), "int32[1]", "int32[2]", mode="cubic", match="mode")],
+    ),
 )

@@ -15,13 +15,19 @@ test_rules = rule_tests(
             Sample("string[2,3]", **SPLIT),
             Sample(np.empty((2, 0), object), **SPLIT),
         ],
-        [Sample("string[1,2,3]", **SPLIT, match="rank 1 or 2")],
+        [
+            Sample("string[1,2,3]", **SPLIT, match="rank 1 or 2"),
+            Sample("string[2]", **SPLIT | {"mincharnum": 0}, match="mincharnum"),
+        ],
         data_dependent=True,
     ),
     Op(
         "NGramRepeatBlock",
         [Sample(i64(2, 3), f32(2, 9), ngram_size=2)],
-        [Sample(i64(2, 3), f32(3, 9), ngram_size=2, match="scores")],
+        [
+            Sample(i64(2, 3), f32(3, 9), ngram_size=2, match="scores"),
+            Sample(i64(2, 3), f32(2, 9), ngram_size=0, match="ngram_size"),
+        ],
     ),
     Op(
         "NGramHashMapping",
@@ -44,12 +50,37 @@ test_rules = rule_tests(
                 outputs=4,
             )
         ],
+        [
+            Sample(
+                i64(7),
+                *TABLES,
+                int32([0, 7]),
+                *[None] * 3,
+                i32(6),
+                **HASHES,
+                outputs=2,
+                match="segment_ids",
+            ),
+            Sample(
+                i64(7),
+                *TABLES,
+                int32([0, 7]),
+                state_update_capacity=2,
+                **HASHES,
+                outputs=2,
+                match="capture_count",
+            ),
+        ],
     ),
     Op(
         "BifurcationDetector",
         [
             Sample([1, 2, 3], i64(2), [0], outputs=2),
             Sample([1, 2, 3], i64(2), [0], [1, 2, 9, 9], outputs=2),
+        ],
+        [
+            Sample([[1, 2]], i64(2), [0], outputs=2, match="src_tokens"),
+            Sample([1, 2], i64(2), [0, 0], outputs=2, match="prev_suffix_match_idx"),
         ],
         data_dependent=True,
     ),
