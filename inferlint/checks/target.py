@@ -23,18 +23,9 @@ def check(analysis: Analysis, target: str | os.PathLike[str]) -> tuple[Analysis,
     judge = _Judge(analysis, backend)
     found = [*_of_kernels(analysis, backend, judge), *_of_calls(analysis, backend)]
     found += _of_model(analysis.model, backend, reported={finding.cause for finding in found})
-    refused = {finding.step for finding in found if finding.is_fault}
-    native = (
-        step
-        for step in _kernel_steps(analysis)
-        if step.node.operator.key[:2] in backend.limits
-        and step not in refused
-        and judge.has_kernel(step)
-    )
-    breaches, requirements = apply_limits(backend, native, analysis.facts)
-    first = {breach.step: breach for breach in reversed(breaches)}
-    found += (_of_breach(backend, breach) for breach in reversed(first.values()))
-    requirements = [each for each in requirements if each.step not in first]
+    limited = _limited_steps(analysis, backend, judge)
+    breaches, requirements = apply_limits(backend, limited, analysis.facts)
+    found += (_of_breach(backend, breach) for breach in breaches)
     return analysis.requiring(requirements) if requirements else analysis, found
 
 
@@ -63,6 +54,20 @@ def _of_calls(analysis: Analysis, target: Target) -> Iterator[Finding]:
             reason = f"it needs a call to name all {count} outputs of the function, not {taken}"
             message = f"{target.name} cannot run {operator.type}: {reason}"
             yield Finding("target-unsupported", message, step, (operator.key, taken))
+
+
+def _limited_steps(
+    analysis: Analysis, target: Target, judge: _Judge
+) -> Iterator[tuple[Step, bool]]:
+    """Those that the target runs itself and has limits for, each with whether it is expanded."""
+    for step in _kernel_steps(analysis):
+        operator = step.node.operator
+        if (
+            (operator.domain, operator.type) in target.limits
+            and not _refuses_domain(target, operator)
+            and judge.verdict(step).support == "supported"
+        ):
+            yield step, judge.is_expanded(step)
 
 
 def _of_breach(target: Target, breach: Breach) -> Finding:
@@ -175,9 +180,9 @@ class _Judge:
         self._match = cache(partial(match, target))
         self._verdicts: dict[Call, Verdict] = {}
 
-    def has_kernel(self, step: Step) -> bool:
-        """Whether the backend runs it by a kernel of its own, not as a function or on the CPU."""
-        return self._match(_call(step)).support == "supported"
+    def is_expanded(self, step: Step) -> bool:
+        """For a step that is supported, whether that is only by way of its function body."""
+        return self._match(_call(step)).support == "unsupported"
 
     def verdict(self, step: Step) -> Verdict:
         call = _call(step)

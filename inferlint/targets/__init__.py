@@ -54,6 +54,8 @@ class Limit(NamedTuple):
     """It completes "it needs ..."."""
     when: ast.expr | None = None
     opsets: Interval = Interval()
+    even_expanded: bool = False
+    """Whether it also holds for a call that is expanded into its function body."""
 
 
 class Tensors(NamedTuple):

@@ -34,46 +34,53 @@ class Breach(NamedTuple):
 
 class Outcome(NamedTuple):
     breaches: Sequence[Breach]
+    """At most one for a step."""
     requirements: Sequence[Requirement]
     """What the limits ask of the input sizes in every run."""
 
 
-def apply_limits(target: Target, steps: Iterable[Step], facts: Facts) -> Outcome:
-    """`facts` are those of every run. A limit that conflicts with an earlier one is a breach."""
-    breaches: list[Breach] = []
+def apply_limits(target: Target, steps: Iterable[tuple[Step, bool]], facts: Facts) -> Outcome:
+    """Each step comes with whether it is expanded, and `facts` are those of every run.
+
+    A limit that conflicts with an earlier one is a breach.
+    """
+    breaches: dict[Step, Breach] = {}
     requirements: list[Requirement] = []
     for step, limit, condition in _open_limits(target, steps):
-        if not isinstance(condition, Predicate):
-            breaches.append(Breach(step, limit, is_conflict=False))
-        elif step.body.facts.given(condition) is None:
-            breaches.append(Breach(step, limit, is_conflict=True))
-        elif _is_on_inputs(condition) and step.trips and facts.decide(step.trips >= 1):
+        if step in breaches:
+            continue
+        if not isinstance(condition, Predicate) or step.body.facts.given(condition) is None:
+            breaches[step] = Breach(step, limit, is_conflict=condition is not False)
+        elif _is_on_inputs(condition) and step.trips is not None and facts.decide(step.trips >= 1):
             after = facts.given(condition)
             if after is None:
-                breaches.append(Breach(step, limit, is_conflict=True))
+                breaches[step] = Breach(step, limit, is_conflict=True)
             elif after is not facts:
                 facts, wording = after, f"{limit.reason}, on {target.name}"
                 requirements.append(Requirement(step, condition, wording, ()))
-    return Outcome(breaches, requirements)
+    return Outcome([*breaches.values()], [r for r in requirements if r.step not in breaches])
 
 
 def _is_on_inputs(condition: Predicate) -> bool:
     return all(symbol.kind == Kind.INPUT for symbol in condition.symbols)
 
 
-def _open_limits(target: Target, steps: Iterable[Step]) -> Iterator[tuple[Step, Limit, Condition]]:
+def _open_limits(
+    target: Target, steps: Iterable[tuple[Step, bool]]
+) -> Iterator[tuple[Step, Limit, Condition]]:
     """Each limit that a step does not plainly meet, with what it would take."""
     known: dict[tuple[Operator, _Values, _Values], list[tuple[Limit, Condition]]] = {}
-    for step in steps:
-        limits = target.limits.get((step.node.operator.domain, step.node.operator.type))
-        if not limits:
-            continue
+    for step, is_expanded in steps:
+        operator = step.operator
         inputs, outputs = (
             tuple(variable and step.body.type_of(variable.name) for variable in variables)
             for variables in (step.operands, step.results)
         )
-        call = step.operator, inputs, outputs
+        call = operator, inputs, outputs
         if call not in known:
-            scope, opset = scope_of(*call), step.node.operator.version or 1
+            scope, opset = scope_of(*call), operator.version or 1
+            limits = target.limits.get((operator.domain, operator.type), ())
             known[call] = [(it, condition_of(it, scope)) for it in limits if it.opsets.has(opset)]
-        yield from ((step, limit, c) for limit, c in known[call] if c is not True)
+        for limit, condition in known[call]:
+            if condition is not True and (limit.even_expanded or not is_expanded):
+                yield step, limit, condition

@@ -149,7 +149,13 @@ def _limits(tables: Any) -> list[tuple[tuple[str, str], Limit]]:
 
 
 def _limit(table: Any) -> tuple[str, Sequence[str], Limit]:
-    values = fields(table, _SUBJECT | {"when": _condition, "needs": _condition, "reason": string})
+    readers: dict[str, Reader] = {
+        "when": _condition,
+        "needs": _condition,
+        "reason": string,
+        "even-expanded": _flag,
+    }
+    values = fields(table, _SUBJECT | readers)
     domain, operators = _subject(values)
     if "needs" not in values:
         raise InferlintError('it needs a condition, as in needs = "X.rank <= 4"')

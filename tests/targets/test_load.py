@@ -5,6 +5,7 @@ from inferlint.targets import SHIPPED, Interval
 from inferlint.targets.load import load
 
 ENTRY = 'format = 1\n[[kernels]]\noperators = ["Conv"]\n'
+LIMIT = ENTRY.replace("kernels", "limits")
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,31 @@ ENTRY = 'format = 1\n[[kernels]]\noperators = ["Conv"]\n'
         (ENTRY + 'domain = "caffe2"\ntypes.T = ["float32"]', "use `dtypes`"),
         (ENTRY + "attributes.groups = [1]", "did you mean 'group'?"),
         (ENTRY + "attributes.group = [0.5]", "a string or a whole number"),
+        ("format = 1\nmin-ir-version = 9\nmax-ir-version = 8", "min-ir-version is 9, above"),
+        ('format = 1\ninclude = ["absent.toml"]', "absent.toml: No such file"),
+        ('format = 1\ninclude = ["board.toml"]', "board.toml: unknown key 'format'"),
+        ("format = 1\n[limits]", "expected [[limits]] tables"),
+        (LIMIT, "limits: entry 1: it needs a condition"),
+        (LIMIT + "needs = true", "needs: expected a string"),
+        (LIMIT + 'needs = "X.rank <"', "is not a condition such as"),
+        (LIMIT + 'needs = "X.rank"', "'X.rank' is not a condition"),
+        (LIMIT + 'needs = "B is None"', "is not a condition"),
+        (LIMIT + 'needs = "True"\nwhen = "groups > 1"', "Conv: when: unknown name 'groups'; did"),
+        (LIMIT + 'needs = "X.__class__ == 1"', "unknown property '__class__'"),
+        (LIMIT + 'needs = "open(1) == 1"', "unknown function 'open'"),
+        (LIMIT + 'needs = "X == 1"', "say what of X is meant"),
+        (LIMIT + 'needs = "pads.rank == 1"', "'pads' is not one input or output"),
+        (LIMIT + 'needs = "inputs.rank == 1"', "'inputs' is not one input or output"),
+        (LIMIT + "needs = \"X.dtype in ['float']\"", "unknown dtype 'float'"),
+        (LIMIT + 'needs = "2 ** group > 1"', "is not a number, a string or a list"),
+        (LIMIT + 'needs = "len(pads, 1) > 1"', "the wrong number of arguments"),
+        (LIMIT + 'needs = "all(p > 0 for p.q in pads)"', "expected names after `for`"),
+        (LIMIT + 'needs = "all(p > 0 for p in pads) and p > 0"', "unknown name 'p'"),
+        (LIMIT + f'needs = "{"-" * 99}group > 1"', "nested too deeply"),
+        (
+            LIMIT.replace("Conv", "Squeeze") + 'max-opset = 12\nneeds = "axes.rank == 1"',
+            "'axes' is not one input or output",
+        ),
     ],
 )
 def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, message):

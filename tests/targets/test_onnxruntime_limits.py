@@ -1,4 +1,6 @@
-"""Each limit of `onnxruntime-cpu`: a call that onnxruntime fails on, and a neighbour that it runs."""
+"""Each limit of `onnxruntime-cpu`: a call that onnxruntime refuses, and a neighbour that runs."""
+
+# ruff: noqa: E501
 
 import multiprocessing
 import os
@@ -19,6 +21,7 @@ LENGTHS = "int32[1] l = {1}, int32 t = {2}"
 QUANTIZED = '(q, k, k, p, p, l, t, "", "", "", "", "", s, s)'
 WEIGHTS = "float[1,2,4] x, float[4,12] w, float[12] b"
 EXPERTS = "float[2,4] x, float[2,2] r"
+QUANTIZED_EXPERTS = "float[2,48] x, float[2,2] r, uint8[2,96,24] u, uint8[2,48,24] w"
 ROWS = f"""
 21: float[1,1,8] x, float[1,1,3] w: Conv <auto_pad = "SAME_LOWER", dilations = [`2|1`]> (x, w)
 21: uint8[1,1,8] x, uint8[1,1,3] w: ConvInteger <auto_pad = "`SAME_UPPER|VALID`", dilations = [2]> (x, w)
@@ -71,8 +74,10 @@ ROWS = f"""
 23: float[2] x, float s: QuantizeLinear <precision = `11|10`> (x, s)
 21: uint8[1,1,8] x, uint8[2,1,3] w, uint8 z, uint8[`2|1`] v: ConvInteger (x, w, z, v)
 21: uint8[2,2] a, uint8[`2|1`] z: MatMulInteger (a, a, z)
+21: uint8[`2,|`2,2] a, uint8 z, uint8[2] v: MatMulInteger (a, a, z, v)
 21: uint8[2,2] a, uint8 z, float s, uint8[`2|1`] v, float[`2|1`] t: QLinearMatMul (a, t, v, a, s, z, s, z)
 23: float16[2,4] x, `float|float16`[4] s: RMSNormalization (x, s)
+23: float[2,4] x, `double|float`[4] s: RMSNormalization (x, s)
 21: float[`2,0|0,2`] x, float[`0|2`] s: LayerNormalization (x, s)
 7: float[2,2] x, float[2] s: y, a, b, c, d = BatchNormalization <spatial = `0|1`> (x, s, s, s, s)
 21: float[2,4,3`|,3`] x: LRN <size = 3> (x)
@@ -83,7 +88,7 @@ ROWS = f"""
 21: float`|[1]` x; int64`[0] p = {{}}|[2] p = {{0,0}}`: Pad (x, p)
 21: float[3] x; int64[2] p = {{1,0}}, `int32|int64`[1] a = {{0}}: Pad (x, p, "", a)
 21: bool[4] x, int64[4] i: ScatterElements <reduction = "`max|add`"> (x, i, x)
-21: bool[4] x, int64[4,1] i: ScatterND <reduction = "`min|mul`"> (x, i, x)
+21: bool[4] x, int64[`4|0`,1] i, bool[`4|0`] u: ScatterND <reduction = "min"> (x, i, u)
 21: bool[0,2] x; int64[1] a = {{`0|1`}}: ReduceMin (x, a)
 21: float[`0|1`,2] x: Multinomial (x)
 21: {WEIGHTS}: ms.Attention <num_heads = 2, do_rotary = `1|0`> (x, w, b)
@@ -116,6 +121,17 @@ ROWS = f"""
 21: float[1,1,8] x: ms.FusedConv <activation = "LeakyRelu" `|, activation_params = [0.5]`> (x, x)
 21: {EXPERTS}, float[2,4,4] w: ms.MoE <activation_type = "`relu2|relu`"> (x, r, w, "", w)
 21: {EXPERTS}, float[2,8,4] u, float[2,4,4] w: ms.MoE <activation_type = "swiglu", swiglu_fusion = `0|1`> (x, r, u, "", w)
+21: {EXPERTS}, float[2,4,4] w: ms.MoE (x, r, w, "", w`, "", w|`)
+21: {EXPERTS}, float[2,8,4] u, float[2,4,4] w: ms.MoE <activation_type = "swiglu", swiglu_fusion = 1, swiglu_limit = 7.0, swiglu_limit_after_activation = `1|0`> (x, r, u, "", w)
+21: {QUANTIZED_EXPERTS}, float[2,96,`2|3`] s, float[2,48,`2|3`] t: ms.QMoE <activation_type = "swiglu", swiglu_fusion = 1, block_size = `24|16`> (x, r, u, s, "", w, t)
+21: {QUANTIZED_EXPERTS}, float[2,96] s, float[2,48] t: ms.QMoE <activation_type = "swiglu", swiglu_fusion = `0|1`> (x, r, u, s, "", w, t)
+21: uint8[16,16] d, int64[2] i, float[`1,16|16,1`] s: ms.GatherBlockQuantized <block_size = 16, bits = 8, quantize_axis = `0|1`> (d, i, s)
+21: float[2,2] x, uint8[`2,|`2,2] b, float[2] s, uint8[2] z: ms.DynamicQuantizeMatMul (x, b, s, z)
+21: float[2,1,2] x, uint8[1,2,8] w, float[1] s, uint8[1] z: ms.DynamicQuantizeLSTM <hidden_size = 2, clip = `0.0|0.5`> (x, w, w, "", "", "", "", "", s, z, s, z)
+21: float[1,2,4] x, float[4] s: ms.SkipLayerNormalization <epsilon = `-1.0|0.0`> (x, x, s)
+21: float[2,2] x: ms.FusedGemm `|<activation = "Relu">` (x, x)
+21: float[2,2] x: ms.FusedGemm <activation = "LeakyRelu" `|, activation_alpha = 0.5`> (x, x)
+21: float[1,1,4,8] x, int64[3,1,4] p, float[`3|4`,4] c: ms.MRotaryEmbedding <mrope_section = [2, 1, 1]> (x, p, c, c)
 """.strip().splitlines()
 
 
