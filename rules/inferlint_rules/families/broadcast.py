@@ -5,9 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial, reduce
 
-from inferlint.rules import Context, Dim, Shape, Tensor, broadcast, equal, rule
+from inferlint.rules import (
+    Context,
+    Dim,
+    Shape,
+    Tensor,
+    broadcast,
+    equal,
+    integer_range,
+    is_integer,
+    rule,
+)
 from inferlint_rules.families.arithmetic import Fold, converted, evaluate
 from inferlint_rules.families.elements import is_small, repeated, span_of
+from inferlint_rules.families.ramps import WIDE_DTYPES, Ramp, ramp_of
+from inferlint_rules.families.tolerance import expect_rank
 
 
 def elementwise_broadcast(
@@ -60,7 +72,20 @@ def cast(x: Tensor, dtype: str) -> Tensor:
         return x if x.dtype == dtype else x.with_dtype(dtype)
     if is_small(x.shape) and x.elements:
         return Tensor(dtype, x.shape, (evaluate(converted, x.dtype, e, dtype) for e in x.elements))
-    return Tensor(dtype, x.shape, span=span_of(x) if dtype in ("int32", "int64") else None)
+    if dtype in WIDE_DTYPES and (ramp := ramp_of(x)) and _holds(dtype, ramp.first, *ramp.steps):
+        return Ramp(dtype, x.shape, ramp.first, ramp.steps)
+    span = span_of(x) if is_integer(dtype) else None
+    return Tensor(dtype, x.shape, span=span if span and _holds(dtype, *span) else None)
+
+
+def _holds(dtype: str, *numbers: Dim) -> bool:
+    """Whether a dtype keeps these whole numbers as they are."""
+    room = integer_range(dtype) if is_integer(dtype) else range(-(2**24), 2**24)
+    return all(
+        (dtype in WIDE_DTYPES and not isinstance(n, int))
+        or ((n >= room.start) & (n < room.stop)) is True
+        for n in numbers
+    )
 
 
 def broadcast_shapes(c: Context, *shapes: Shape) -> Shape:
@@ -91,6 +116,15 @@ def require_broadcasts_to(c: Context, x: Tensor | None, shape: Sequence[Dim], na
     for size, target in zip(reversed(x.shape), reversed(shape), strict=False):
         if not c.admits(equal(size, target) | equal(size, 1), need):
             c.fail(f"{need}, but it is {x}", sizes=(size, target))
+
+
+def require_scalar(c: Context, x: Tensor, name: str) -> None:
+    """Require a scalar, for which onnxruntime also takes a list of one element."""
+    if x.ranked and x.rank:
+        c.require_equal(x.size, 1, f"the element count of {name}")
+        if x.rank > 1:
+            c.require_rank(x, 0, name)
+        expect_rank(c, x, 0, name)
 
 
 def aligned(c: Context, b: Tensor, a: Tensor, axis: int | None) -> Tensor:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeGuard
 
 from inferlint.rules import MAX_ELEMENTS, Dim, Element, Tensor, is_integer
+from inferlint_rules.families.ramps import Ramp, ramp_of
 
 
 def is_static(shape: Sequence[Dim]) -> TypeGuard[Sequence[int]]:
@@ -44,6 +45,8 @@ def pick(
 def repeated(x: Tensor, shape: Sequence[Dim]) -> Tensor:
     """`x` broadcast or tiled to a shape."""
     if not is_small(shape) or x.elements is None:
+        if (ramp := ramp_of(x)) and ramp.stays_in(shape):
+            return Ramp(x.dtype, shape, ramp.first, ramp.steps_in(len(shape)))
         return Tensor(x.dtype, shape, span=span_of(x))
     padded = x.reshaped((1,) * (len(shape) - x.rank) + x.shape)
     sources = [positions(size) for size in padded.shape]

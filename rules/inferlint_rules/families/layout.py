@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from inferlint.rules import (
     Context,
     Dim,
+    Expr,
     Shape,
     Tensor,
     all_of,
@@ -17,8 +18,11 @@ from inferlint.rules import (
     total,
     unequal,
 )
+from inferlint_rules.families.computed import resolved
 from inferlint_rules.families.coordinates import Coordinates
 from inferlint_rules.families.elements import blocks, is_small, is_static, pick, positions, span_of
+from inferlint_rules.families.ramps import Ramp, ramp_of
+from inferlint_rules.families.spans import joined_span
 
 
 def replaced(shape: Sequence[Dim], changes: Mapping[int, Dim]) -> Shape:
@@ -33,6 +37,11 @@ def reshape_to(c: Context, data: Tensor, target: Tensor, *, zero_copies: bool = 
     ]
     if dims.count(-1) > 1:
         c.fail(f"at most one -1 in its target, but it is {dims}")
+    if data.ranked:
+        dims = resolved(c, data, dims, zero_copies=zero_copies)
+    for axis, dim in enumerate(dims):
+        if isinstance(dim, Expr) and not (data.ranked and data.shape[axis : axis + 1] == (dim,)):
+            c.assume(dim >= int(zero_copies))
     given = [dim for dim in dims if dim is not None and dim != -1]
     if not data.ranked:
         return data.with_shape(
@@ -59,8 +68,6 @@ def _target_dim(c: Context, data: Tensor, axis: int, dim: Dim, zero_copies: bool
     if not c.is_known(dim) and not c.decide(dim >= 1):
         return None
     c.require(dim >= -1, f"sizes of -1 or more in its target, not {dim}", sizes=(dim,))
-    if dim not in (source, -1):
-        c.assume(dim >= int(zero_copies))
     return dim
 
 
@@ -118,6 +125,8 @@ def transposed(c: Context, x: Tensor, perm: Sequence[int] | None = None) -> Tens
     if sorted(order) != list(range(x.rank)):
         c.fail(f"a permutation of the {x.rank} axes of {x}, but it has {list(order)}")
     shape = [x.shape[axis] for axis in order]
+    if isinstance(x, Ramp):
+        return Ramp(x.dtype, shape, x.first, [x.steps[axis] for axis in order])
     known = is_small(shape) and x.elements
     return Tensor(
         x.dtype, shape, pick(x, [*map(positions, shape)], order) if known else None, x.span
@@ -147,7 +156,7 @@ def concatenated(c: Context, inputs: Sequence[Tensor], axis: int) -> Tensor:
     stacked = axis == first.rank - 1 and all(x.shape[-1] == 1 for x in inputs)
     if stacked and any(map(span_of, inputs)):
         return Coordinates(first.dtype, shape, inputs)
-    return first.with_shape(shape)
+    return Tensor(first.dtype, shape, span=joined_span(inputs, axis))
 
 
 def _assume_filled(c: Context, tensors: Iterable[Tensor]) -> None:
@@ -162,6 +171,12 @@ def sliced(x: Tensor, cuts: Mapping[int, tuple[Dim, Dim, Dim]]) -> Tensor:
     if is_small(shape) and len(static) == x.rank and x.elements:
         indices = [range(start, start + step * length, step) for start, step, length in static]
         return Tensor(x.dtype, shape, pick(x, indices))
+    if ramp := ramp_of(x):
+        first = ramp.first + total(
+            cut[0] * step for cut, step in zip(every, ramp.steps, strict=True)
+        )
+        steps = (cut[1] * step for cut, step in zip(every, ramp.steps, strict=True))
+        return Ramp(x.dtype, shape, first, steps)
     return x.with_shape(shape)
 
 

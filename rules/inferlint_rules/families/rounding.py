@@ -1,31 +1,51 @@
-"""Floats that come from sizes, but that no fraction of dims gives exactly."""
+"""Sizes that rounding decides, each of which gets a symbol."""
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Element, Expr, Ratio
-from inferlint_rules.families import arithmetic
+from inferlint.rules import Context, Dim, Element, Expr, Ratio, Tensor, equal
+from inferlint_rules.families import arithmetic, floats
+from inferlint_rules.families.elements import is_small
+from inferlint_rules.families.floats import Real, Rounded
 
 _FRACTIONS = 2**24  # As many as a float32 tells apart.
 
 
 def root(c: Context, dtype: str, square: Element) -> Element:
-    if isinstance(square, Expr) and c.decide(square >= 0):
-        return _inexact(c, least=1 if c.decide(square >= 1) else 0)
-    return arithmetic.evaluate(arithmetic.square_root, dtype, square)
+    """A square root. That of a size has a symbol for its whole part, and one for its fraction."""
+    if not (isinstance(square, Expr) and c.decide(square >= 0)):
+        return arithmetic.evaluate(arithmetic.square_root, dtype, square)
+    name = f"{dtype} root of {square}"
+    whole = named(c, Ratio.outcome(name, 0, _FRACTIONS), 1 if c.decide(square >= 1) else 0)
+    fraction = Ratio.outcome(f"fraction of {name}", 0, _FRACTIONS - 1)
+    return Ratio(whole * _FRACTIONS + fraction, _FRACTIONS)
 
 
-def rescaled(c: Context, dtype: str, a: Element, b: Element) -> Element:
-    """`a * b`. A size times a quotient of sizes is rounded twice, so its floor may be one less.
-
-    That is how detectors fit an image to a frame: in float32, 97 * (1 / 97 * 100) is below 100.
-    """
-    product = arithmetic.evaluate(arithmetic.multiply, dtype, a, b)
-    symbolic = isinstance(a, Expr | Ratio) and isinstance(b, Expr | Ratio)
-    if symbolic and isinstance(product, Ratio) and isinstance(product.bottom, Expr):
-        return _inexact(c, least=0) if c.decide(product.top >= 0) else None
-    return product
+def scaled_size(c: Context, size: Dim, scale: Real) -> Dim:
+    """A size times a scale in float32, rounded down. The scale is not negative."""
+    product = arithmetic.multiply("float32", arithmetic.stored("float32", size), scale)
+    if isinstance(product, float):
+        return int(product)
+    result = floats.floor(product)
+    return named(c, result) if isinstance(product, Rounded) else result
 
 
-def _inexact(c: Context, least: int) -> Ratio:
-    """A number whose whole part and fraction each get a symbol."""
-    return Ratio(c.data_dependent(least) * _FRACTIONS + c.counter(_FRACTIONS - 1), _FRACTIONS)
+def with_names(c: Context, source: Tensor, whole: Tensor) -> Tensor:
+    """`whole`, the integers made from the floats of `source`, with a symbol for each in doubt."""
+    if not (whole.ranked and is_small(whole.shape) and whole.elements and source.elements):
+        return whole
+    elements = [
+        named(c, new)
+        if isinstance(new, Expr) and isinstance(old, Rounded) and floats.is_nonnegative(old)
+        else new
+        for old, new in zip(source.elements, whole.elements, strict=True)
+    ]
+    return Tensor(whole.dtype, whole.shape, elements)
+
+
+def named(c: Context, size: Dim, least: int = 0) -> Dim:
+    """A size as one symbol, which keeps the bounds of its formula."""
+    if c.is_known(size):
+        return size
+    name = c.data_dependent(least)
+    c.require(equal(name, size), "a size that is not negative")
+    return name

@@ -4,8 +4,19 @@ from __future__ import annotations
 
 from functools import partial
 
-from inferlint.rules import Context, Expr, Ratio, Tensor, as_ratio, is_float, rule, unequal
-from inferlint_rules.families import arithmetic
+from inferlint.rules import (
+    Context,
+    Expr,
+    Ratio,
+    Tensor,
+    all_of,
+    equal,
+    is_float,
+    is_integer,
+    rule,
+    unequal,
+)
+from inferlint_rules.families import arithmetic, floats
 from inferlint_rules.families.arithmetic import Fold
 from inferlint_rules.families.broadcast import (
     aligned,
@@ -14,34 +25,35 @@ from inferlint_rules.families.broadcast import (
     elementwise,
     elementwise_broadcast,
     elementwise_unary,
-    require_broadcasts_to,
+    mapped,
+    require_scalar,
 )
-from inferlint_rules.families.elements import is_small, repeated, span_of
+from inferlint_rules.families.elements import is_small, repeated
+from inferlint_rules.families.floats import Rounded
 from inferlint_rules.families.identical import identical_to_input
-from inferlint_rules.families.rounding import rescaled, root
+from inferlint_rules.families.rounding import root, with_names
+from inferlint_rules.families.spans import with_span
+from inferlint_rules.families.tolerance import tolerate
 
 identical_to_input("Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "Cos", "Cosh", "Sin", "Sinh")
-identical_to_input("Tan", "Tanh", "Erf", "Exp", "Expm1", "Log", "Log1p", "BitwiseNot", "Shrink")
-identical_to_input("Celu", "Elu", "Gelu", "HardSigmoid", "HardSwish", "LeakyRelu", "Mish", "Selu")
+identical_to_input("Tan", "Tanh", "Erf", "Expm1", "Log1p", "BitwiseNot", "Shrink")
+identical_to_input("Celu", "Elu", "HardSigmoid", "HardSwish", "LeakyRelu", "Mish", "Selu")
 identical_to_input("Sigmoid", "Softplus", "Softsign", "Swish", "ThresholdedRelu")
 identical_to_input("IsInf", "IsNaN", dtype="bool")
 
 elementwise_unary("Abs", fold=arithmetic.absolute)
-elementwise_unary("Ceil", fold=arithmetic.ceil)
-elementwise_unary("Floor", fold=arithmetic.floor)
 elementwise_unary("Neg", fold=arithmetic.negative)
 elementwise_unary("Not", fold=arithmetic.opposite)
 elementwise_unary("Reciprocal", fold=arithmetic.reciprocal)
 elementwise_unary("Relu", fold=arithmetic.rectified)
-elementwise_unary("Round", fold=arithmetic.nearest)
 elementwise_unary("Sign", fold=arithmetic.sign)
 
-elementwise_broadcast("BitwiseAnd", "BitwiseOr", "BitwiseXor", "Mean")
-elementwise_broadcast("Max", fold=arithmetic.greatest)
-elementwise_broadcast("Min", fold=arithmetic.least)
-elementwise_broadcast("Sum", fold=arithmetic.add)
+elementwise_broadcast("BitwiseAnd", "BitwiseOr", "BitwiseXor")
 elementwise_broadcast("LessOrEqual", fold=arithmetic.less_or_equal, dtype="bool")
 elementwise_broadcast("GreaterOrEqual", fold=arithmetic.greater_or_equal, dtype="bool")
+
+_ROUNDINGS = {"Ceil": arithmetic.ceil, "Floor": arithmetic.floor, "Round": arithmetic.nearest}
+_VARIADIC = {"Max": arithmetic.greatest, "Min": arithmetic.least, "Sum": arithmetic.add}
 
 
 def binary(op_type: str, fold: Fold, dtype: str | None = None) -> None:
@@ -85,25 +97,41 @@ def sub(c: Context, a: Tensor, b: Tensor) -> Tensor:
 
 @rule("Mul", since=7)
 def mul(c: Context, a: Tensor, b: Tensor) -> Tensor:
-    if is_float(a.dtype):
-        return elementwise(c, (a, b), partial(rescaled, c))
     return _spanning(c, a, b, arithmetic.multiply)
 
 
 def _spanning(c: Context, a: Tensor, b: Tensor, fold: Fold) -> Tensor:
-    """Indices keep a span where each element of one operand meets each of the other."""
-    result = elementwise(c, (a, b), fold)
-    if result.elements is not None or result.dtype not in ("int32", "int64"):
-        return result
-    x, y = span_of(a), span_of(b)
-    crossed = all(1 in sizes for sizes in zip(a.shape[::-1], b.shape[::-1], strict=False))
-    if not (x and y and (crossed or x[0] == x[1] or y[0] == y[1])):
-        return result
-    if fold is arithmetic.multiply and not c.decide((x[0] >= 0) & (y[0] >= 0)):
-        return result
-    ends = zip(x, y[::-1] if fold is arithmetic.subtract else y, strict=True)
-    least, most = (arithmetic.evaluate(fold, result.dtype, *end) for end in ends)
-    return Tensor(result.dtype, result.shape, span=None if None in (least, most) else (least, most))
+    return with_span(c, elementwise(c, (a, b), fold), fold, a, b)
+
+
+@rule(*_VARIADIC, "Mean")
+def variadic(c: Context, *inputs: Tensor) -> Tensor:
+    """These broadcast since opset 8."""
+    if c.opset < 8:
+        for index, x in enumerate(inputs):
+            c.require_shape(x, inputs[0].shape, f"input {index}")
+    fold = _VARIADIC.get(c.op_type)
+    if fold and len(inputs) == 2:
+        return _spanning(c, inputs[0], inputs[1], fold)
+    return elementwise(c, inputs, fold)
+
+
+@rule(*_ROUNDINGS)
+def rounding(c: Context, x: Tensor) -> Tensor:
+    return with_names(c, x, mapped(x, _ROUNDINGS[c.op_type]))
+
+
+@rule("Exp", "Log")
+def transcendental(c: Context, x: Tensor) -> Tensor:
+    """A length that is padded to a power of two goes through these."""
+    fold = arithmetic.exponential if c.op_type == "Exp" else arithmetic.logarithm
+    return mapped(x, fold) if x.ranked and x.size == 1 else x.blank()
+
+
+@rule("Gelu")
+def gelu(c: Context, x: Tensor, *, approximate: str = "none") -> Tensor:
+    c.require_choice(approximate, ("none", "tanh"), "approximate")
+    return x.blank()
 
 
 @rule("Sqrt")
@@ -133,13 +161,15 @@ def mod(c: Context, a: Tensor, b: Tensor, *, fmod: int = 0) -> Tensor:
 
 def _divided(c: Context, a: Tensor, b: Tensor, fold: Fold) -> Tensor:
     """Integers cannot be divided by 0. Floats can, but folding cancels a symbolic divisor."""
-    divisors = b.elements if is_small(b.shape) else None
+    if is_integer(b.dtype) and 0 in (b.elements or ()):
+        c.fail("a divisor other than 0")
+    divisors = b.elements if b.ranked and is_small(b.shape) else None
     for divisor in divisors or ():
         if isinstance(divisor, Expr) and not is_float(b.dtype) and c.decide(a.size >= 1):
             c.require(unequal(divisor, 0), f"its divisor, {divisor}, not to be 0")
-        elif isinstance(divisor, Expr | Ratio):
-            c.assume(unequal(as_ratio(divisor).top, 0))
-    return elementwise(c, (a, b), fold)
+        elif isinstance(divisor, Expr | Ratio | Rounded):
+            c.assume(unequal(floats.ideal(divisor).top, 0))
+    return _spanning(c, a, b, fold)
 
 
 @rule("BitShift")
@@ -160,18 +190,22 @@ def where(c: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
 
 @rule("Clip")
 def clip(c: Context, x: Tensor, min: Tensor | None = None, max: Tensor | None = None) -> Tensor:
-    result = x if c.opset >= 11 else x.blank()
+    """Before opset 11 the limits are attributes."""
     for name, limit, fold in (("min", min, arithmetic.greatest), ("max", max, arithmetic.least)):
         if limit is not None and x.ranked:
-            c.require_equal(limit.size, 1, f"the element count of {name}")
-            result = elementwise(c, (result, limit.reshaped(())), fold)
-    return result
+            require_scalar(c, limit, name)
+            x = _spanning(c, x, cast(limit, x.dtype).reshaped(()), fold)
+    return x
 
 
 @rule("PRelu", since=7)
 def prelu(c: Context, x: Tensor, slope: Tensor) -> Tensor:
-    require_broadcasts_to(c, slope, x.shape, "slope")
-    return x.blank()
+    if not slope.ranked:
+        return x.blank()
+    shape = broadcast_shapes(c, x.shape, slope.shape)
+    if len(shape) > x.rank or c.decide(all_of(map(equal, shape, x.shape))) is False:
+        tolerate(c, f"its slope, {slope}, to broadcast to {x}")
+    return x.with_shape(shape)
 
 
 identical_to_input("PRelu")
@@ -179,7 +213,7 @@ identical_to_input("PRelu")
 
 @rule("Cast", since=6)
 def cast_to(c: Context, x: Tensor, *, to: int) -> Tensor:
-    return cast(x, c.dtype(to))
+    return _cast(c, x, c.dtype(to))
 
 
 @rule("Cast")
@@ -189,4 +223,13 @@ def cast_to_name(c: Context, x: Tensor, *, to: str) -> Tensor:
 
 @rule("CastLike")
 def cast_like(c: Context, x: Tensor, target_type: Tensor) -> Tensor:
-    return cast(x, target_type.dtype)
+    return _cast(c, x, target_type.dtype)
+
+
+def _cast(c: Context, x: Tensor, dtype: str) -> Tensor:
+    c.require_choice(c.attributes.get("round_mode", "up"), ("up", "down", "nearest"), "round_mode")
+    return (
+        with_names(c, x, cast(x, dtype))
+        if is_float(x.dtype) and is_integer(dtype)
+        else cast(x, dtype)
+    )

@@ -8,7 +8,10 @@ from itertools import accumulate
 from inferlint.rules import Context, Tensor, any_of, equal, rule, scalar, unequal, vector
 from inferlint_rules.families import arithmetic
 from inferlint_rules.families.elements import is_small, repeated
+from inferlint_rules.families.layout import replaced
+from inferlint_rules.families.ramps import Ramp, ramp_of
 from inferlint_rules.families.reduce import reduced
+from inferlint_rules.families.tolerance import expect_choice
 
 _FOLDS = {
     "ReduceSum": arithmetic.add,
@@ -28,19 +31,12 @@ _NEUTRAL = {arithmetic.add: 0, arithmetic.multiply: 1}
     "ReduceLogSumExp",
     "ReduceSumSquare",
 )
-def reduce(
-    c: Context,
-    data: Tensor,
-    axes: Tensor | None = None,
-    *,
-    keepdims: int = 1,
-    noop_with_empty_axes: int = 0,
-) -> Tensor:
-    _require_flags(c, "keepdims", "noop_with_empty_axes")
+def reduce(c: Context, data: Tensor, axes: Tensor | None = None) -> Tensor:
+    keepdims, noop_with_empty_axes = _flag(c, "keepdims", 1), _flag(c, "noop_with_empty_axes", 0)
     if axes is not None and axes.ranked:
         c.require_rank(axes, 1, "axes")
-    if keepdims and axes is not None and c.numbers(axes) is None:
-        return data.with_shape(1 if dim == 1 else c.size_from(axes) for dim in data.shape)
+    if axes is not None and (not axes.ranked or c.numbers(axes) is None):
+        return _over_unknown_axes(c, data, axes, keepdims=keepdims)
     chosen = () if axes is None else c.ints(axes, "axes")
     every = not chosen and not noop_with_empty_axes
     fold = _FOLDS.get(c.op_type)
@@ -52,9 +48,22 @@ def reduce(
     return result
 
 
+def _over_unknown_axes(c: Context, data: Tensor, axes: Tensor, *, keepdims: bool) -> Tensor:
+    if keepdims:
+        return data.with_shape(1 if dim == 1 else c.size_from(axes) for dim in data.shape)
+    count = axes.size
+    if not isinstance(count, int) or count > data.rank:
+        c.give_up("its input axes is not a constant")
+    choices = (data.shape[axis : axis + count + 1] for axis in range(data.rank - count))
+    return data.with_shape(
+        dims[0] if len(set(dims)) == 1 else c.size_from(axes) for dims in choices
+    )
+
+
 @rule("ArgMax", "ArgMin")
-def arg_extreme(c: Context, data: Tensor, *, axis: int = 0, keepdims: int = 1) -> Tensor:
-    _require_flags(c, "keepdims", "select_last_index")
+def arg_extreme(c: Context, data: Tensor, *, axis: int = 0) -> Tensor:
+    keepdims = _flag(c, "keepdims", 1)
+    _flag(c, "select_last_index", 0)
     axis = c.axis(axis, data.rank)
     size, result = data.shape[axis], reduced(c, data, (axis,), keepdims=keepdims)
     need = f"at least one element on axis {axis} to choose from"
@@ -66,14 +75,19 @@ def arg_extreme(c: Context, data: Tensor, *, axis: int = 0, keepdims: int = 1) -
 def cumulative(
     c: Context, x: Tensor, axis: Tensor, *, exclusive: int = 0, reverse: int = 0
 ) -> Tensor:
-    _require_flags(c, "exclusive", "reverse")
+    c.require_choice(exclusive, (0, 1), "exclusive")
+    c.require_choice(reverse, (0, 1), "reverse")
     c.require_min_rank(x, 1, "x")
+    if not axis.ranked:
+        return x.blank()
     c.require_rank(axis, (0, 1), "axis")
     if isinstance(along := c.element(axis, "axis"), int):
         if not -x.rank <= along < x.rank:  # onnxruntime does not check it for an empty tensor.
             c.assume(unequal(x.size, 0))
-        c.axis(along, x.rank)
+        along = c.axis(along, x.rank)
     if not (x.rank == 1 and is_small(x.shape) and x.elements):
+        if c.op_type == "CumSum" and isinstance(along, int):
+            return _counted(x, along, exclusive=exclusive, reverse=reverse)
         return x.blank()
     fold = arithmetic.add if c.op_type == "CumSum" else arithmetic.multiply
     combine, order = partial(arithmetic.evaluate, fold, x.dtype), -1 if reverse else 1
@@ -82,13 +96,24 @@ def cumulative(
     return vector(x.dtype, (totals[:-1] if exclusive else totals[1:])[::order])
 
 
+def _counted(x: Tensor, axis: int, *, exclusive: int, reverse: int) -> Tensor:
+    """The running sum of one number, which is how a mask of ones becomes positions."""
+    ramp = ramp_of(x)
+    if ramp is None or any(ramp.steps):
+        return x.blank()
+    terms = (x.shape[axis] if reverse else 1) - exclusive
+    steps = replaced(ramp.steps, {axis: -ramp.first if reverse else ramp.first})
+    return Ramp(x.dtype, x.shape, terms * ramp.first, steps)
+
+
 @rule("LogCumSumExp")
 def log_cum_sum_exp(c: Context, x: Tensor, *, axis: int = 0) -> Tensor:
     c.axis(axis, x.rank)
     return x.blank()
 
 
-def _require_flags(c: Context, *names: str) -> None:
-    """Runtimes differ on what any other number means."""
-    for name in names:
-        c.require_choice(c.attributes.get(name, 0), (0, 1), name)
+def _flag(c: Context, name: str, default: int) -> bool:
+    """To onnxruntime, a flag is set only if it is 1."""
+    value: int = c.attributes.get(name, default)
+    expect_choice(c, value, (0, 1), name)
+    return value == 1

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import reduce
 
 from inferlint.rules import (
     Context,
     Dim,
-    Number,
     Ratio,
     Tensor,
     any_of,
-    as_ratio,
     equal,
     maximum,
     minimum,
@@ -21,14 +20,31 @@ from inferlint.rules import (
     to_float32,
     unequal,
 )
+from inferlint_rules.families import floats
+from inferlint_rules.families.floats import Real
 from inferlint_rules.families.layout import replaced
+from inferlint_rules.families.rounding import scaled_size
+from inferlint_rules.families.tolerance import expect_choice, expect_rank, tolerate
 
 _MODES = ("nearest", "linear", "cubic")
 _POLICIES = ("stretch", "not_larger", "not_smaller")
+_NEAREST_MODES = ("round_prefer_floor", "round_prefer_ceil", "floor", "ceil")
+_TRANSFORMATIONS = {  # The opsets that have each.
+    "half_pixel": (11, math.inf),
+    "half_pixel_symmetric": (19, math.inf),
+    "pytorch_half_pixel": (11, math.inf),
+    "align_corners": (11, math.inf),
+    "asymmetric": (11, math.inf),
+    "tf_half_pixel_for_nn": (11, 12),
+    "tf_crop_and_resize": (11, math.inf),
+}
 
 
 @rule("Upsample")
-def upsample_image(c: Context, x: Tensor, *, height_scale: float, width_scale: float) -> Tensor:
+def upsample_image(
+    c: Context, x: Tensor, *, height_scale: float, width_scale: float, mode: str = "nearest"
+) -> Tensor:
+    c.require_choice(mode, ("nearest", "bilinear", "linear"), "mode")
     batch, channels, height, width = c.require_shape(x, [None] * 4, "X")
     sizes = _scale(c, height, height_scale), _scale(c, width, width_scale)
     return x.with_shape((batch, channels, *sizes))
@@ -37,7 +53,8 @@ def upsample_image(c: Context, x: Tensor, *, height_scale: float, width_scale: f
 @rule("Upsample", since=7)
 @rule("Resize")
 def upsample(c: Context, x: Tensor, scales: Tensor, *, mode: str = "nearest") -> Tensor:
-    c.require_choice(mode, _MODES, "mode")
+    if c.require_choice(mode, _MODES, "mode") == "cubic":
+        tolerate(c, "the mode 'nearest' or 'linear' before opset 11")
     return x.with_shape(_scaled(c, x.shape, scales))
 
 
@@ -53,20 +70,21 @@ def resize(
     coordinate_transformation_mode: str = "half_pixel",
     keep_aspect_ratio_policy: str = "stretch",
     mode: str = "nearest",
+    nearest_mode: str = "round_prefer_floor",
 ) -> Tensor:
-    c.require_choice(mode, _MODES, "mode")
+    _require_modes(c, mode, nearest_mode, coordinate_transformation_mode)
     policy = c.require_choice(keep_aspect_ratio_policy, _POLICIES, "keep_aspect_ratio_policy")
     chosen = c.axes(axes or range(x.rank), x.rank)
     old = [x.shape[axis] for axis in chosen]
     if coordinate_transformation_mode == "tf_crop_and_resize":
-        c.require_shape(roi, (2 * len(chosen),), "roi")
+        _require_list(c, roi, 2 * len(chosen), "roi")
     if sizes is not None and sizes.size != 0:
         if scales is not None:
             c.require(equal(scales.size, 0), "either scales or sizes, not both")
         new = _sized(c, old, sizes, stretch=policy == "stretch")
         if policy != "stretch":
             new = _kept_in_proportion(c, axes or chosen, old, new, policy)
-    elif scales is not None:
+    elif scales is not None and scales.size != 0:
         c.require_attribute(policy == "stretch", f"sizes, not scales, for the policy {policy!r}")
         new = _scaled(c, old, scales)
     else:
@@ -74,25 +92,46 @@ def resize(
     return x.with_shape(replaced(x.shape, dict(zip(chosen, new, strict=True))))
 
 
+def _require_modes(c: Context, mode: str, nearest_mode: str, transformation: str) -> None:
+    c.require_choice(mode, _MODES, "mode")
+    if mode == "nearest" and nearest_mode:
+        c.require_choice(nearest_mode, _NEAREST_MODES, "nearest_mode")
+    expect_choice(c, nearest_mode, _NEAREST_MODES, "nearest_mode")
+    c.require_choice(transformation, list(_TRANSFORMATIONS), "coordinate_transformation_mode")
+    first, last = _TRANSFORMATIONS[transformation]
+    if not first <= c.opset <= last:
+        need = f"a coordinate_transformation_mode of opset {c.opset}, not {transformation!r}"
+        tolerate(c, need)
+
+
+def _require_list(c: Context, x: Tensor | None, length: int, name: str) -> None:
+    if x is not None and x.ranked and x.rank != 1 and x.size == length:
+        expect_rank(c, x, 1, name)
+    else:
+        c.require_shape(x, (length,), name)
+
+
 def _scaled(c: Context, old: Sequence[Dim], scales: Tensor) -> Sequence[Dim]:
-    c.require_shape(scales, (len(old),), "scales")
+    _require_list(c, scales, len(old), "scales")
     return [
         c.size_from(scales) if scale is None else _scale(c, size, scale)
         for size, scale in zip(old, scales.elements or [None] * len(old), strict=True)
     ]
 
 
-def _scale(c: Context, size: Dim, scale: Number) -> Dim:
-    factor = as_ratio(scale)
+def _scale(c: Context, size: Dim, scale: Real) -> Dim:
+    if scale == 1:
+        return size
+    factor = floats.ideal(scale)
     if c.op_type == "Upsample":
         c.require(factor.top >= factor.bottom, f"scales of 1 or more, not {factor}")
     c.require(factor.top > 0, f"scales above 0, not {factor}")
-    if not (isinstance(size, int) and isinstance(scale, float)):
-        exact = factor.times(Ratio(size, 1))
-        rounded_twice = not isinstance(size, int) and not isinstance(exact.bottom, int)
-        return c.data_dependent() if rounded_twice else exact.floor()
-    new, specified = int(to_float32(size * scale)), int(size * scale)
-    if new != specified:
+    new = scaled_size(c, size, scale)
+    if (
+        isinstance(size, int)
+        and isinstance(scale, float)
+        and new != (specified := int(size * scale))
+    ):
         c.warn(
             "runtimes-disagree",
             f"{c.op_type} scales {size} by {scale:.9g} to {new} in onnxruntime, which multiplies "
@@ -103,7 +142,8 @@ def _scale(c: Context, size: Dim, scale: Number) -> Dim:
 
 
 def _sized(c: Context, old: Sequence[Dim], sizes: Tensor, *, stretch: bool) -> Sequence[Dim]:
-    new = c.elements(sizes.reshaped(c.require_shape(sizes, (len(old),), "sizes")))
+    _require_list(c, sizes, len(old), "sizes")
+    new = c.elements(sizes.reshaped((len(old),)))
     for before, after in zip(old, new, strict=True):
         c.require(after >= 0, f"sizes of 0 or more, not {after}", sizes=(after,))
         need = f"elements on an axis that it resizes to {after}"
@@ -124,9 +164,7 @@ def _kept_in_proportion(
 
     def scaled(size: Dim, candidates: Sequence[Ratio]) -> Dim:
         # Rounding keeps the order of the candidates, so it can come before the choice of one.
-        return reduce(
-            pick, ((2 * size * top + bottom) // (2 * bottom) for top, bottom in candidates)
-        )
+        return reduce(pick, (_nearest(c, size, scale) for scale in candidates))
 
     heeded = [scale for axis, scale in zip(axes, scales, strict=True) if axis >= 0]
     new = [size if axis < 0 else scaled(size, heeded) for axis, size in zip(axes, old, strict=True)]
@@ -135,3 +173,14 @@ def _kept_in_proportion(
         message = f"Resize gives the sizes {new} in onnxruntime, but {specified} by the ONNX spec"
         c.warn("runtimes-disagree", message, help="count its axes from the front")
     return new
+
+
+def _nearest(c: Context, size: Dim, scale: Ratio) -> Dim:
+    """A scaled size, with halves rounded up. In float32, a half may come out as a little less."""
+    top, bottom = scale
+    if isinstance(size, int) and isinstance(top, int) and isinstance(bottom, int):
+        return math.floor(to_float32(size * to_float32(top / bottom)) + 0.5)
+    doubled = 2 * size * top + bottom
+    if size != bottom and not (isinstance(bottom, int) and bottom.bit_count() == 1):
+        c.assume(unequal(doubled % (2 * bottom), 0))
+    return doubled // (2 * bottom)

@@ -19,8 +19,9 @@ from inferlint.rules import (
     unequal,
     vector,
 )
-from inferlint_rules.families.elements import is_small
+from inferlint_rules.families.elements import is_small, is_static
 from inferlint_rules.families.layout import replaced, sliced
+from inferlint_rules.families.tolerance import expect_rank, tolerate
 
 _INT_MAXES = (2**31 - 1, 2**63 - 1)
 
@@ -38,6 +39,8 @@ def slice_(
     (count,) = c.require_shape(starts, (None,), "starts")
     for name, other in (("ends", ends), ("axes", axes), ("steps", steps)):
         c.require_shape(other, (count,), name)
+    if axes is not None and axes.size != 0 and not (axes.elements and is_static(axes.elements)):
+        return data.with_shape(0 if dim == 0 else c.size_from(axes) for dim in data.shape)
     firsts, lasts = c.elements(starts), c.elements(ends)
     chosen = c.axes(range(len(firsts)) if axes is None else c.ints(axes, "axes"), data.rank)
     strides = [1] * len(firsts) if steps is None else c.elements(steps)
@@ -90,11 +93,16 @@ def pad(
     mode: str = "constant",
 ) -> Tensor:
     c.require_choice(mode, ("constant", "reflect", "edge", "wrap"), "mode")
+    if mode == "wrap" and c.opset < 19:
+        tolerate(c, "opset 19 for the mode 'wrap'")
+    c.require_shape(axes, (None,), "axes")
     chosen = c.axes(range(data.rank) if axes is None else c.ints(axes, "axes"), data.rank)
-    if pads.rank != 2 or pads.shape[0] != 1:  # onnxruntime takes a single row as well.
+    if pads.rank == 2 and pads.shape[0] == 1:
+        expect_rank(c, pads, 1, "pads")
+    else:
         c.require_rank(pads, 1, "pads")
     c.require_equal(pads.size, 2 * len(chosen), f"the length of pads for {len(chosen)} axes")
-    if constant_value is not None and constant_value.size != 0:
+    if constant_value is not None:
         c.require_equal(constant_value.size, 1, "the element count of constant_value")
     amounts = c.elements(pads)
     sizes = {}
@@ -104,8 +112,12 @@ def pad(
         c.require(sizes[axis] >= 0, f"to crop no more than the {size} elements of axis {axis}")
         if mode != "constant":
             c.require((size >= 1) | equal(sizes[axis], 0), f"elements on axis {axis} to pad with")
+        kept = size + minimum(before, 0) + minimum(after, 0)
+        if mode != "constant" and kept != size and data.size != 0:
+            c.assume(unequal(data.size, 0))
+            need = f"elements on axis {axis} to pad with, after it is cropped to {kept}"
+            c.require((kept >= 1) | equal(sizes[axis], 0), need, sizes=(size,))
         if mode == "reflect":
-            kept = size + minimum(before, 0) + minimum(after, 0)
             need = f"reflections of {before} and {after} to be shorter than axis {axis}, {size}"
             fits = data.size == 0 or ((before < maximum(kept, 1)) & (after < maximum(kept, 1)))
             c.assume(unequal(data.size, 0))

@@ -17,6 +17,7 @@ test_rules = rule_tests(
             Sample(value_int=1),
             Sample(value_floats=[1.0, 2.0]),
             Sample(value_strings=["a", "b"]),
+            Sample(value_float=1.0, value_int=1, warning="exactly one"),
         ],
         errors=[Sample(match="exactly one")],
     ),
@@ -25,6 +26,8 @@ test_rules = rule_tests(
         samples=[Sample([2, 0, 3]), Sample([]), Sample([2], value=tensor([7], "int32"), opset=9)],
         errors=[
             Sample([2, -1], match="not -1"),
+            Sample(2, match="rank 1"),
+            Sample([2], value=tensor(1, "int32"), match="value"),
             Sample([2], value=tensor([1, 2], "int32"), match="value"),
         ],
     ),
@@ -34,7 +37,16 @@ test_rules = rule_tests(
         samples=[Sample(1, 10, 4), Sample(10, 1, -4), Sample(5, 1, 1), Sample(0.0, 1.0, 0.3)],
         errors=[Sample(0, 5, 0, match="delta"), Sample([0, 1], 5, 1, match="start")],
     ),
-    OpInfo("Range", [Sample(0, Fed(5), 1), Sample(0.0, Fed(5.0), 2.0)], data_dependent=True),
+    OpInfo("ConstantOfShape", [Sample([[2, 3]], warning="rank 1")]),
+    OpInfo(
+        "Range",
+        [
+            Sample(0, Fed([5]), 1, warning="limit to have rank 0"),
+            Sample(0, Fed(5), 1),
+            Sample(0.0, Fed(5.0), 2.0),
+        ],
+        data_dependent=True,
+    ),
     OpInfo(
         "EyeLike",
         samples=[Sample("float32[2,3]"), Sample("int32[0,3]", dtype=11, k=1, opset=9)],

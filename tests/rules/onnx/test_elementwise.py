@@ -64,6 +64,27 @@ test_rules = rule_tests(
         ],
         runtime=legacy_add,
     ),
+    *(
+        OpInfo(
+            name,
+            samples=[
+                Sample("float32[2,3]", "float32[2,3]"),
+                Sample("float32[2,3]", "float32[3]", opset=8),
+            ],
+            errors=[Sample("float32[2,3]", "float32[1,3]", match="axis 0 of input 1")],
+            opset=7,
+        )
+        for name in ("Max", "Mean", "Min", "Sum")
+    ),
+    *(
+        OpInfo(name, [], [Sample("int64[2]", [1, 0], match="other than 0")], opset=14)
+        for name in ("Div", "Mod")
+    ),
+    OpInfo("Div", [Sample("float32[2]", 0.0)]),
+    OpInfo("Gelu", [], [Sample("float32[2]", approximate="erf", match="approximate")]),
+    OpInfo(
+        "Cast", [], [Sample("float32[2]", to=24, round_mode="even", match="round_mode")], opset=24
+    ),
     OpInfo("Pow", [Sample("float32[2,3]", "int64[3]"), Sample("int64[2]", "float32[]")]),
     OpInfo("Sum", [Sample("float32[2]"), Sample("float32[2,1]", "float32[3]", "float32[4,1,1]")]),
     OpInfo(
@@ -96,16 +117,22 @@ test_rules = rule_tests(
             Sample("float32[2,3]", None, "float32[]"),
             Sample("float32[]", 0.0, 6.0),
             Sample("float32[2,3]", min=0.0, max=6.0, opset=7),
+            Sample("float32[2,3]", [0.0], warning="min to have rank 0"),
         ],
-        errors=[Sample("float32[2,3]", "float32[3]", match="min")],
+        errors=[
+            Sample("float32[2,3]", "float32[3]", match="min"),
+            Sample("float32[2,3]", [[0.0]], match="min"),
+        ],
     ),
     OpInfo(
         "PRelu",
         samples=[
             Sample("float32[2,3,4]", "float32[3,1]"),
             Sample("float32[2]", "float32[2]", opset=6),
+            Sample("float32[2,3]", "float32[1,1,3]", warning="slope"),
+            Sample("float32[2,1]", "float32[3]", warning="slope"),
         ],
-        errors=[Sample("float32[2,3,4]", "float32[3]", match="slope")],
+        errors=[Sample("float32[2,3,4]", "float32[3]", match="4 and 3")],
     ),
     OpInfo(
         "Cast",
@@ -133,6 +160,7 @@ test_folding = net_tests(
     Sum=folds(f"{FLOATS} y = Sum(f, h, h)"),
     Sign=folds("d = Sub(n, m) g = Sign(d) y = Add(g, one)"),
     Clip=folds("y = Clip(s, two, m)"),
+    Clip_by_attributes=folds("f = Cast <to = 1> (s) y = Clip <max = 4.0> (f)", opset=9),
     CastLike=folds("f = CastLike(s, x) y = Mul(f, f)"),
     Sqrt=folds("k = Constant <value_float = 17.0> () y = Sqrt(k)"),
     Reciprocal=folds(f"{FLOATS} r = Reciprocal(k) y = Mul(f, r)"),

@@ -1,5 +1,7 @@
+from inferlint import analyze
 from inferlint.testing import Fed, OpInfo, Sample, rule_tests
-from tests.rules.nets import folds, ints, net_tests
+from tests.rules.nets import Net, folds, ints, net_tests
+from tests.runtime import parse
 
 REDUCTIONS = ["L1", "L2", "LogSum", "LogSumExp", "Max", "Mean", "Min", "Prod", "Sum", "SumSquare"]
 
@@ -23,13 +25,17 @@ test_rules = rule_tests(
             Sample("float32[2,3]", [], noop_with_empty_axes=1),
             Sample("float32[2,0]", [1]),
             Sample("float32[]"),
+            Sample("float32[2,3]", [1], keepdims=2, warning="keepdims"),
         ],
         errors=[
             Sample("float32[2,3]", 0, match="axes to have rank 1"),
-            Sample("float32[2,3]", keepdims=2, runs=True, match="keepdims to be 0 or 1"),
         ],
     ),
-    OpInfo("ReduceMean", [Sample("float32[2,1,3]", Fed([2]))], data_dependent=True),
+    OpInfo(
+        "ReduceMean",
+        [Sample("float32[2,1,3]", Fed([2]))],
+        data_dependent=True,
+    ),
     *(
         OpInfo(
             name,
@@ -69,7 +75,15 @@ test_folding = net_tests(
     columns=folds(f"k = {ints(1, 2, 3, 4, shape=[2, 2])} a = {ints(0)} y = ReduceSum(k, a)"),
     product_of_nothing=folds("none = Shape <end = 0> (x) y = ReduceProd(none)"),
     sum_of_nothing=folds("none = Shape <end = 0> (x) y = ReduceSum(none)"),
+    axes_from_data=Net(
+        "y = ReduceSum <keepdims = 0> (x, a)", "float[n,m,m] x, int64[1] a", fresh="y"
+    ),
     running_sum=folds("y = CumSum(s, zero)"),
     offsets=folds("y = CumSum <exclusive = 1, reverse = 1> (s, last)"),
     strides=folds("y = CumProd <exclusive = 1, reverse = 1> (s, zero)", opset=26),
 )
+
+
+def test_a_running_sum_keeps_its_shape_whatever_the_axis():
+    model = parse("g (float[2,3] x, int64[] axis) => (float[] y) { y = CumSum (x, axis) }")
+    assert analyze(model).values["y"].shape == (2, 3)

@@ -15,6 +15,15 @@ test_rules = rule_tests(
             Sample(X, None, [0.1, 3.0], axes=[-1, 2]),
             Sample(X, None, None, [2, 3, 4, 5]),
             Sample("float32[0,3]", None, None, [0, 6]),
+            Sample(X, None, None, [[2, 3, 4, 5]], warning="sizes to have rank 1"),
+            Sample(X, [1.0, 1.0, 2.0, 2.0], mode="cubic", opset=10, warning="before opset 11"),
+            Sample(X, None, [1.0] * 4, mode="linear", nearest_mode="up", warning="nearest_mode"),
+            *(
+                Sample(
+                    X, None, [1.0] * 4, coordinate_transformation_mode=mode, opset=18, warning=mode
+                )
+                for mode in ("half_pixel_symmetric", "tf_half_pixel_for_nn")
+            ),
             *(
                 Sample(X, None, None, sizes, axes=axes, keep_aspect_ratio_policy=policy)
                 for sizes, axes in [([5, 5], [2, 3]), ([9, 15], [3, 2]), ([5, 5], [2, -1])]
@@ -30,6 +39,8 @@ test_rules = rule_tests(
             Sample(X, None, None, [2, 3, 0, 5], match="sizes of 1 or more"),
             Sample("float32[0,3]", None, None, [2, 3], match="elements on an axis"),
             Sample(X, None, [1.0] * 4, mode="bilinear", match="mode"),
+            Sample(X, None, [1.0] * 4, nearest_mode="up", match="nearest_mode"),
+            Sample(X, None, [1.0] * 4, coordinate_transformation_mode="half", match="'half'"),
             Sample(X, None, [1.0] * 4, keep_aspect_ratio_policy="not_larger", match="not scales"),
         ],
     ),
@@ -62,6 +73,8 @@ def check(opset, size, call):
         (11, 0.7, 7, []),
         (30, 2.1, 62, []),
         ("h", 0.5, "h // 2", []),
+        ("h", 0.7, "(7 * h) // 10", []),
+        ("h", 2.1, "u1", []),
     ],
 )
 def test_scales_in_float32_as_onnxruntime_does(size, scale, scaled, codes):

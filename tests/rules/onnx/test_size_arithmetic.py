@@ -89,3 +89,31 @@ def test_a_size_that_is_rounded_twice_is_not_guessed(resize):
     assert report.values["y"].shape == ("u1", "u2")
     arrays = run(model, report, {"h": 50, "w": 97})
     assert arrays["y"].shape[1] == 99
+
+
+TARGETS = {
+    "a -1 for some sizes": "a = Where (small, four, last) t = Concat <axis = 0> (a)",
+    "a -1 beside a size": "a = Where (small, two, last) t = Concat <axis = 0> (two, a)",
+    "a difference": "a = Sub (n, four) t = Concat <axis = 0> (a, two)",
+    "two that may be -1": """a = Where (small, last, two) b = Where (small, two, last)
+        t = Concat <axis = 0> (a, b)""",
+    "a -1 beside another": "a = Where (small, last, two) t = Concat <axis = 0> (a, last)",
+    "a 0 that copies": "a = Where (small, first, n) t = Concat <axis = 0> (a, four)",
+    "a quotient beside a -1": "a = Div (n, two) t = Concat <axis = 0> (a, last)",
+}
+
+
+@pytest.mark.parametrize("target", TARGETS.values(), ids=TARGETS)
+def test_a_computed_target_may_be_zero_or_minus_one(target):
+    model = parse(f"""g (float[rows,4] x) => (float[] y)
+        <{CONSTANTS}, int64[1] two = {{2}}, int64[1] four = {{4}}>
+        {{ n = Shape <end = 1> (x) small = Less (n, two) {target} y = Reshape (x, t) }}""")
+    report = analyze(model)
+    report.assert_inferred()
+    for rows in range(1, 8):
+        sizes = {"rows": rows}
+        if all(evaluate(c.expr, sizes) for c in report.constraints):
+            assert list(contradictions(report, sizes, run(model, report, sizes))) == []
+        else:
+            with pytest.raises(Exception, match="Non-zero status"):
+                run(model, report, sizes)

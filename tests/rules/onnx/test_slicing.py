@@ -30,7 +30,11 @@ test_rules = rule_tests(
             Sample("float32[4,5]", [0, 0], [3, 3], [1, -1], match="distinct"),
         ],
     ),
-    OpInfo("Slice", [Sample("float32[4,5]", Fed([1]), [3], [1])], data_dependent=True),
+    OpInfo(
+        "Slice",
+        [Sample("float32[4,5]", Fed([1]), [3], [1]), Sample("float32[4,5]", [1], [3], Fed([1]))],
+        data_dependent=True,
+    ),
     OpInfo(
         "Pad",
         samples=[
@@ -39,11 +43,15 @@ test_rules = rule_tests(
             Sample("float32[0,3]", [1, 0, 0, 0]),
             *(Sample("float32[4,3]", [1, 0, 2, 1], mode=m) for m in ("reflect", "edge", "wrap")),
             Sample("float32[2,3]", pads=[1, 0, 2, 4], opset=7),
+            Sample("float32[3]", [-2, 3], mode="edge"),
+            Sample("float32[3]", [1, 1], mode="wrap", opset=18, warning="opset 19"),
         ],
         errors=[
             Sample("float32[2,3]", [1, 1], match="length of pads"),
             Sample("float32[2]", [-2, -1], match="crop"),
             Sample("float32[0]", [1, 1], mode="edge", match="to pad with"),
+            *(Sample("float32[3]", [-3, 2], mode=m, match="cropped") for m in ("edge", "wrap")),
+            Sample("float32[3]", [1, 1], None, 0, match="axes"),
             Sample("float32[3]", [3, 0], mode="reflect", match="shorter than axis 0"),
             Sample("float32[2,3]", [[1, 1], [1, 1]], match="pads to have rank 1"),
             Sample("float32[2]", [1, 1], mode="mirror", match="mode"),
