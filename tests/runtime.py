@@ -38,6 +38,13 @@ def evaluate(expression, sizes):
 
 def contradictions(report, sizes, arrays):
     """What a successful run shows to be false in a report. Binds fresh symbols in `sizes`."""
+    yield from (text for _, text in wrong_values(report, sizes, arrays))
+    yield from (f"{c.expr} is false" for c in broken_constraints(report, sizes))
+    yield from (f"false error: {d.message}" for d in errors(report))
+
+
+def wrong_values(report, sizes, arrays):
+    """The name of each tensor of a wrong type, and a complaint. Binds fresh symbols in `sizes`."""
     for name, info in report.values.items():
         array = arrays[name]
         if not isinstance(array, np.ndarray) or info.dtype is None:
@@ -51,11 +58,22 @@ def contradictions(report, sizes, arrays):
             agrees = all(dim is None or evaluate(dim, sizes) == size for dim, size in pairs)
         except (ValueError, NameError, ZeroDivisionError):
             agrees = False
-        if not agrees or info.dtype != array.dtype.name:
-            yield f"{name} is {info.type}, but the run gave {array.dtype}{list(array.shape)}"
-    yield from (f"{c.expr} is false" for c in report.constraints if not evaluate(c.expr, sizes))
-    yield from (
-        f"false error: {d.message}"
-        for d in report.diagnostics
-        if d.severity == "error" and d.code != "not-inferred"
-    )
+        dtype = "string" if array.dtype == object else array.dtype.name
+        if not agrees or info.dtype != dtype:
+            yield name, f"{name} is {info.type}, but the run gave {dtype}{list(array.shape)}"
+
+
+def broken_constraints(report, sizes):
+    return [constraint for constraint in report.constraints if not holds(constraint.expr, sizes)]
+
+
+def holds(condition, sizes):
+    try:
+        return evaluate(condition, sizes)
+    except ZeroDivisionError:
+        return False
+
+
+def errors(report):
+    """Those that say that the model cannot run."""
+    return [d for d in report.diagnostics if d.severity == "error" and d.code != "not-inferred"]

@@ -1,96 +1,81 @@
-"""Random graphs of standard operators. A node is kept if onnxruntime runs it at one size."""
+"""Random graphs. Each is built around one operator, with recipes and fragments on both sides."""
 
 import random
+from contextlib import suppress
 
-import numpy as np
-import onnx
-from onnx import helper, numpy_helper
+import onnxruntime
 
+from inferlint.signatures import signature_at
+from tests.fuzz.builder import Builder, Refused
+from tests.fuzz.fragments import FRAGMENTS, OPERATORS, OPSETS, operator_of
+from tests.fuzz.grafts import attach, fresh, graft, offer_outputs
 from tests.fuzz.recipes import RECIPES
-from tests.runtime import session
-
-OPSET = 21
-SYMBOLS = ("a", "b", "c")
-MAX_ELEMENTS = 20_000
 
 
-class Refused(Exception):
-    """onnxruntime does not run the node, or a recipe has nothing to work on."""
+def graph(seed, most_steps):
+    """A builder, and its node of the seed's operator, or None if onnxruntime runs no call of it."""
+    onnxruntime.set_seed(0)
+    rng = random.Random(seed)
+    operator = OPERATORS[seed % len(OPERATORS)]
+    fragment, opsets = _running_call(rng, FRAGMENTS[operator])
+    b, centre = Builder(rng, opsets), None
+    grow(b, rng.randint(0, most_steps))
+    count = len(b.nodes)
+    try:
+        nodes = graft(b, rng, fragment)
+    except Refused:
+        del b.nodes[count:]
+    else:
+        centre = next(node for node in nodes if operator_of(node) == operator)
+        _attempt(b, offer_outputs, nodes)
+    grow(b, rng.randint(0, most_steps))
+    return b, centre
 
 
-class Builder:
-    def __init__(self, seed):
-        self.rng = rng = random.Random(seed)
-        self.sizes = {name: rng.choice([2, 3, 4, 4, 6, 8]) for name in SYMBOLS}
-        self.inputs = {
-            f"x{i}": [rng.choice([*SYMBOLS, *SYMBOLS, 1, 2, 4]) for _ in range(rng.randint(1, 4))]
-            for i in range(rng.randint(1, 3))
-        }
-        self.arrays = feeds(self.inputs, self.sizes)
-        self.tensors = list(self.inputs)  # The float values that recipes start from.
-        self.nodes, self.constants = [], {}
-
-    def grow(self, steps):
-        """Now and then the last node is one that was refused, so that errors are tested too."""
-        for _ in range(steps):
-            count = len(self.nodes)
-            try:
-                result = self.rng.choice(RECIPES)(self, self.rng, self.tensor())
-            except Refused:
-                if self.rng.random() < 0.05:
-                    break
-                del self.nodes[count:]
-            else:
-                self.tensors.append(result)
-        return self
-
-    def tensor(self):
-        return self.rng.choice(self.tensors[-2:] if self.rng.random() < 0.7 else self.tensors)
-
-    def shape(self, name, least_rank=0):
-        if self.arrays[name].ndim < least_rank:
-            raise Refused
-        return self.arrays[name].shape
-
-    def const(self, value, dtype="int64"):
-        name = f"k{len(self.constants)}"
-        self.arrays[name] = np.array(value, dtype)
-        self.constants[name] = numpy_helper.from_array(self.arrays[name], name)
-        return name
-
-    def op(self, op_type, *inputs, outputs=1, captures=(), **attributes):
-        names = [f"v{len(self.nodes)}_{i}" for i in range(outputs)]
-        node = helper.make_node(op_type, inputs, names, f"n{len(self.nodes)}", **attributes)
-        self.nodes.append(node)
-        given = {name: self.arrays[name] for name in (*inputs, *captures) if name}
-        typed = [
-            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(a.dtype), None)
-            for name, a in given.items()
-        ]
-        try:
-            results = session(_model([node], typed, [])).run(None, given)
-        except Exception as error:
-            raise Refused from error
-        if any(r.size > MAX_ELEMENTS or r.ndim > 6 for r in results):
-            self.nodes.pop()
-            raise Refused
-        self.arrays.update(zip(names, results, strict=True))
-        return names[0] if outputs == 1 else names
-
-    def model(self):
-        typed = [helper.make_tensor_value_info(name, 1, dims) for name, dims in self.inputs.items()]
-        return _model(self.nodes, typed, self.constants.values())
+def grow(b, steps):
+    for _ in range(steps):
+        _attempt(b, _add_recipe if b.rng.random() < 0.7 else _add_fragment)
 
 
-def feeds(inputs, sizes):
-    rng = np.random.default_rng(0)
-    return {
-        name: rng.standard_normal([sizes.get(dim, dim) for dim in dims]).astype("float32")
-        for name, dims in inputs.items()
-    }
+def add_refused_node(b):
+    """End the graph in a node that fails at the builder's sizes, though it may run at others."""
+    with suppress(Refused):
+        for _ in range(5):
+            _add_recipe(b, b.rng)
 
 
-def _model(nodes, inputs, constants):
-    outputs = [onnx.ValueInfoProto(name=name) for node in nodes for name in node.output]
-    graph = helper.make_graph(nodes, "fuzz", inputs, outputs, constants)
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=10)
+def _attempt(b, extend, *arguments):
+    count = len(b.nodes)
+    try:
+        extend(b, b.rng, *arguments)
+    except Refused:
+        del b.nodes[count:]
+
+
+def _add_recipe(b, rng):
+    b.tensors.append(rng.choice(RECIPES)(b, rng, b.tensor()))
+
+
+def _add_fragment(b, rng):
+    fragment = rng.choice(FRAGMENTS[rng.choice(OPERATORS)])
+    offer_outputs(b, rng, graft(b, rng, fragment))
+
+
+def _running_call(rng, fragments):
+    """One of the fragments, and opsets at which onnxruntime runs it, if there are any."""
+    for fragment in rng.sample(fragments, len(fragments)):
+        for opset in rng.sample(OPSETS[""], len(OPSETS[""])):
+            opsets = {"": opset, "ai.onnx.ml": rng.choice(OPSETS["ai.onnx.ml"])}
+            if _runs(rng, fragment, opsets):
+                return fragment, opsets
+    return fragment, opsets
+
+
+def _runs(rng, fragment, opsets):
+    if not all(signature_at(n.domain, n.op_type, opsets.get(n.domain, 1)) for n in fragment.nodes):
+        return False
+    try:
+        attach(Builder(rng, opsets), rng, fragment, [fresh])
+    except Refused:
+        return False
+    return True

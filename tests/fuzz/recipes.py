@@ -227,7 +227,7 @@ def select(b, rng, x):
 
 
 def changed(b, rng, source, result):
-    """A node of a subgraph that computes `result` from `source`, and the constants it reads."""
+    """A node of a subgraph that computes `result` from `source`."""
     constants = [b.const([1]), b.const([INT_MAX]), b.const([0])]
     options = [
         helper.make_node("Neg", [source], [result]),
@@ -237,8 +237,7 @@ def changed(b, rng, source, result):
         helper.make_node("ReduceSum", [source, constants[2]], [result], keepdims=rng.randint(0, 1)),
         helper.make_node("Transpose", [source], [result]),
     ]
-    node = rng.choice(options)
-    return node, [name for name in node.input if name in b.arrays]
+    return b.respelled(rng.choice(options))
 
 
 def subgraph(nodes, inputs, outputs):
@@ -251,9 +250,9 @@ def branch(b, rng, x):
     test = b.op(rng.choice(["Equal", "Less"]), size(b, rng, 1), size(b, rng, 1))
     if rng.random() < 0.3:
         test = b.op("Less", b.op("ReduceSum", x, keepdims=0), b.const(0, "float32"))
-    (then, reads), (otherwise, more) = (changed(b, rng, x, f"{s}{len(b.nodes)}") for s in "te")
+    then, otherwise = (changed(b, rng, x, f"{s}{len(b.nodes)}") for s in "te")
     then, otherwise = (subgraph([node], [], node.output) for node in (then, otherwise))
-    return b.op("If", test, captures=reads + more, then_branch=then, else_branch=otherwise)
+    return b.op("If", test, then_branch=then, else_branch=otherwise)
 
 
 @recipe
@@ -261,9 +260,9 @@ def loop(b, rng, x):
     trips = scalar(b, b.op("Min", size(b, rng, 1), b.const([4])))
     stop = scalar(b, size(b, rng, 1))
     i, go, state, more, result = (f"{name}{len(b.nodes)}" for name in ("i", "go", "s", "m", "r"))
-    step, reads = changed(b, rng, state, result)
+    step = changed(b, rng, state, result)
     test = rng.choice(
         [helper.make_node("Identity", [go], [more]), helper.make_node("Less", [i, stop], [more])]
     )
     body = subgraph([step, test], [(i, 7, []), (go, 9, []), (state, 1, None)], [more, result])
-    return b.op("Loop", trips, b.const(True, "bool"), x, captures=[*reads, stop], body=body)
+    return b.op("Loop", trips, b.const(True, "bool"), x, body=body)

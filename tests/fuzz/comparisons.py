@@ -1,0 +1,69 @@
+"""What a completed run is compared with.
+
+A comparison takes a `Checked` and a `Run`, and yields a node's name and a complaint for each claim
+that the run shows to be false. To test a new pass, add one to `COMPARISONS`.
+"""
+
+import signal
+from typing import NamedTuple
+
+import onnx
+
+from inferlint import Report
+from inferlint.ir.analysis import Analysis
+from inferlint.readers import read
+from inferlint.request import Request
+from tests.runtime import broken_constraints, errors, wrong_values
+
+ANALYSIS_SECONDS = 5
+
+
+class Checked(NamedTuple):
+    model: onnx.ModelProto
+    analysis: Analysis
+    report: Report
+
+
+class Run(NamedTuple):
+    sizes: dict
+    arrays: dict
+    """By name, the inputs and the output of every node of the main graph."""
+
+
+def check(model):
+    """Analyze a model for onnxruntime. If that takes too long it raises, which is a finding."""
+    signal.signal(signal.SIGVTALRM, _give_up)
+    signal.setitimer(signal.ITIMER_VIRTUAL, ANALYSIS_SECONDS)
+    try:
+        request = Request(read(model), target="onnxruntime-cpu")
+        analysis, diagnostics = request.check()
+        return Checked(model, analysis, Report(request, analysis, diagnostics))
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def _give_up(*_):
+    raise TimeoutError(f"the analysis took more than {ANALYSIS_SECONDS} seconds")
+
+
+def false_errors(checked, run):
+    for error in errors(checked.report):
+        yield error.path[0] if error.path else None, f"false {error.code}: {error.message}"
+
+
+def wrong_types(checked, run):
+    for name, complaint in wrong_values(checked.report, dict(run.sizes), run.arrays):
+        yield checked.analysis.main.producers[name].label, complaint
+
+
+def false_constraints(checked, run):
+    for constraint in broken_constraints(checked.report, run.sizes):
+        yield constraint.node, f"the constraint {constraint.expr} is false"
+
+
+# Causes come before their effects: a false constraint also makes the types of earlier values wrong.
+COMPARISONS = [false_errors, false_constraints, wrong_types]
+
+
+def compare(checked, run):
+    return [problem for comparison in COMPARISONS for problem in comparison(checked, run)]
