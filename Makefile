@@ -2,7 +2,7 @@ PYTHON ?= python3
 MODEL ?= examples/unet.onnxtxt
 BIN := .venv/bin
 
-.PHONY: run test
+.PHONY: run test test-floors
 
 # Check MODEL, and print its shapes.
 run: .venv/installed
@@ -11,6 +11,17 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest
+
+# The tests of all that touches a dependency, with the lowest versions that are declared.
+test-floors: .venv/floors/installed
+	.venv/floors/bin/pytest -m 'not slow' tests/readers tests/fixes tests/render tests/test_library.py \
+		tests/cli/test_check.py tests/cli/test_config.py tests/cli/test_fixtures.py tests/engine/test_walk.py
+
+.venv/floors/installed: pyproject.toml | $(BIN)/pip
+	$(PYTHON) -m venv .venv/floors
+	.venv/floors/bin/pip install --quiet -e . hypothesis 'onnxruntime~=1.32.0' pytest
+	.venv/floors/bin/pip install --quiet --no-deps $$($(BIN)/python scripts/lowest_versions.py)
+	@touch $@
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet -e .

@@ -67,9 +67,17 @@ g (float[N, 6] x) => (float[N, 2, 4] y) <int64[3] heads = {0, 2, 4}> {
     "invalid-graph": Code(
         "error",
         "The nodes and values do not form a well-ordered graph.",
-        "Each value must be defined once, before it is read, and node names must be unique. "
+        "Each value must be defined once, nodes must form no cycle, and their names must differ. "
         "Scripts that edit or merge graphs break this. The rest of the graph is still checked.",
         _onnx("g (float[N] x) => (float[N] y) {\n  hidden = Relu (x)\n  y = Tanh (hiden)\n}"),
+    ),
+    "invalid-weights": Code(
+        "error",
+        "The data of a tensor does not fit its type, or cannot be reached.",
+        "Its length differs from what the dims call for, it lies past the end of its file or "
+        "outside the model's folder, or it does not fit the input of its name. A download that "
+        "was cut short is a common cause. Only lengths are checked: the data is not read.",
+        _onnx("g (float[N, 3] x) => (float[N, 3] y) <float[3] w = {1, 2}> {\n  y = Add (x, w)\n}"),
     ),
     "opset-mismatch": Code(
         "error",
@@ -139,6 +147,14 @@ g (double[N, 1, 8] x, double[2, 1, 3] w) => (double[N, 2, 6] y) {
         "time. There is one warning for each operator type, with a count.",
         {"net.pbtxt": 'external_input: "x"\nop { type: "Softmax" input: "x" output: "y" }\n'},
         ("--input", "x=float32[N,10]", "--target", "ideep"),
+    ),
+    "breaks-spec": Code(
+        "warning",
+        "The ONNX spec forbids this, and onnxruntime runs it.",
+        "Nodes out of order, Constant nodes that share a name and a domain that is not imported "
+        "are left behind by converters. Inference goes on as onnxruntime does, but `onnx.checker` "
+        "and other runtimes may refuse the model.",
+        _onnx("g (float[N] x) => (float[N] y) {\n  y = Tanh (hidden)\n  hidden = Relu (x)\n}"),
     ),
     "dynamic-axis-fixed": Code(
         "warning",

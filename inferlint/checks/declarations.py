@@ -27,6 +27,9 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     for body in analysis.bodies:
         if false := dict(false_claims(analysis, body)):
             yield from _first_of_each_chain(analysis, body, false)
+        for unreached in (b for inner in body.inner.values() for b in inner if b.trips == 0):
+            found = (finding for _, finding in false_claims(analysis, unreached))
+            yield from (finding for finding in found if finding.code == "declaration-mismatch")
 
 
 def false_claims(analysis: Analysis, body: Body) -> Iterator[tuple[str, Finding]]:

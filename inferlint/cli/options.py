@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,8 @@ from inferlint.project.names import Names, refuse_unused
 from inferlint.project.settings import Settings, checked_assumption, checked_size, checked_spec
 from inferlint.readers import read
 from inferlint.request import Request, Result
+
+_ASSERTION_VARIABLE = "INFERLINT_ASSERT_SHAPEINFERENCE"
 
 PATH = click.Path(path_type=Path, readable=False)
 """A path as it was typed. Whoever opens it says what is wrong with it."""
@@ -119,6 +122,9 @@ def _size(text: str) -> int:
 
 
 def _severities(asserted: bool | None) -> dict[str, str]:
+    """The variable is read here, since click 8.2 takes a false one for none."""
+    if asserted is None and (word := os.environ.get(_ASSERTION_VARIABLE)):
+        asserted = click.BOOL.convert(word, None, None)
     return {} if asserted is None else {"not-inferred": "error" if asserted else "warning"}
 
 
@@ -126,10 +132,9 @@ assertion_option = click.option(
     "--assert-inferred/--no-assert-inferred",
     "severity",
     default=None,
-    envvar="INFERLINT_ASSERT_SHAPEINFERENCE",
-    show_envvar=True,
     callback=checked(_severities),
-    help="Whether an output that was not inferred is an error, as by default, or a warning.",
+    help="Whether an output that was not inferred is an error, as by default, or a warning. "
+    f"{_ASSERTION_VARIABLE}=0 makes it a warning too.",
 )
 
 

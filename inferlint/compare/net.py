@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from inferlint.compare import settings
 from inferlint.compare.settings import Constant
-from inferlint.engine.structure import examine
+from inferlint.engine.structure import GraphRole, examine
 from inferlint.ir.analysis import Analysis
 from inferlint.ir.graph import Function, Graph, Node, Operator, Reference
 from inferlint.ir.steps import Body
@@ -105,8 +105,8 @@ class Net:
     def _add_body(self, graph: Graph, region: Region, names: _Names) -> None:
         for name, value in graph.constants:
             names[name] = self._constant(name, value, region)
-        nested = region.owner is not None
-        for node in region.body.nodes if region.body else examine(graph, nested=nested).order:
+        role: GraphRole = "main" if region.owner is None else "subgraph"
+        for node in region.body.nodes if region.body else examine(graph, role).order:
             if constant := _constant_value(node, region):
                 names[node.outputs[0]] = self._constant(node.outputs[0], constant, region)
             else:
@@ -199,7 +199,7 @@ def slots(node: Node) -> list[Slot]:
 
 def _constant_value(node: Node, region: Region) -> Tensor | None:
     operator = node.operator
-    if (operator.domain, operator.type, len(node.outputs)) != ("", "Constant", 1):
+    if not operator.is_literal or len(node.outputs) != 1:
         return None
     match list(operator.attributes.values()):
         case [Tensor() as value]:

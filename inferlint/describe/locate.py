@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 
 from inferlint.diagnostics import Source
-from inferlint.ir.graph import Graph, Model, Node
+from inferlint.ir.graph import Model, Node
 from inferlint.ir.steps import Step
 
 _PYTHON_FRAME = re.compile(r'File "([^"\n]+)", line (\d{1,9})')
@@ -68,18 +67,11 @@ class Lines:
         written = _writes(model.file.read_text("utf-8-sig", "replace"))
         graphs = [model.graph, *(function.body for function in model.functions.values())]
         lines = {}
-        for node in reversed([node for graph in graphs for node in _nodes(graph)]):
+        for node in reversed([node for graph in graphs for node in graph.all_nodes()]):
             for name in node.outputs:
                 if remaining := written.get(model.shown(name)):
                     lines[node] = remaining.pop()
         return lines
-
-
-def _nodes(graph: Graph) -> Iterator[Node]:
-    for node in graph.nodes:
-        yield node
-        for inner in node.operator.graphs:
-            yield from _nodes(inner)
 
 
 def _writes(text: str) -> dict[str, list[int]]:

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from inferlint.dims import Condition, Dim, negate, select
+from inferlint.dims import Condition, Dim, Kind, negate, select, symbols_of
+from inferlint.dims.search import may_hold
 from inferlint.engine.demands import Demands
 from inferlint.engine.join import either
 from inferlint.engine.state import Entry, Scope, Site, State
 from inferlint.ir.values import OptionalOf, Tensor, Value
 
 Branch: TypeAlias = Callable[[], Sequence[Value]]
+
+_OF_LOADING = ("breaks-spec", "dtype-mismatch", "invalid-graph", "invalid-node", "opset-mismatch")
 
 
 def apart(state: State, body: Branch, given: Condition = True) -> tuple[Scope, list[Value]]:
@@ -35,40 +38,82 @@ def only_if(condition: Condition | None, trips: Dim | None) -> Dim | None:
     return None if condition is None or trips is None else select(condition, trips, 0)
 
 
+def unreached(state: State, site: Site, body: Branch) -> list[Value]:
+    """Check a subgraph that never runs for the faults that keep a model from loading."""
+    before, state.is_unreached = state.is_unreached, True
+    try:
+        scope, outputs = apart(state, body)
+    finally:
+        state.is_unreached = before
+    for entry in entries_at(site, scope):
+        entry.trips = 0
+    state.scope.entries += scope.entries
+    state.scope.found += (found for found in scope.found if found.finding.code in _OF_LOADING)
+    return outputs
+
+
 def branch(
     c: Demands,
     state: State,
     site: Site,
     condition: Condition | None,
-    then: Branch,
-    otherwise: Branch,
+    bodies: tuple[Branch, Branch],
+    *,
+    both_must_load: bool,
 ) -> Sequence[Value]:
-    facts = state.scope.facts
+    def only(taken: bool) -> Sequence[Value]:
+        outputs = bodies[not taken]()
+        if both_must_load:
+            _require_alike(c, outputs, unreached(state, site, bodies[taken]))
+        return outputs
+
+    facts, mark = state.scope.facts, state.fresh.count
     sides = (True, True) if condition is None else (condition, negate(condition))
     possible = [facts.given(side) is not None for side in sides]
     if not all(possible):
-        return then() if possible[0] else otherwise()
-    (first, a), (second, b) = apart(state, then, sides[0]), apart(state, otherwise, sides[1])
-    c.require_attribute(
-        len(a) == len(b), f"branches with as many outputs, not {len(a)} and {len(b)}"
-    )
-    for x, y in zip(a, b, strict=True):
-        require_one_type(c, x, y, "its branches to give outputs of one type")
+        return only(possible[0])
+    (first, a), (second, b) = apart(state, bodies[0], sides[0]), apart(state, bodies[1], sides[1])
+    _require_alike(c, a, b)
     if condition is not None:
         if first.failed != second.failed:
             state.scope.inherit_premises(site, first)
             state.scope.inherit_premises(site, second)
             c.require(sides[first.failed], "to take the one branch that can run")
-            return otherwise() if first.failed else then()
+            return only(not first.failed)
         if any(_ranks_differ(x, y) for x, y in zip(a, b, strict=True)):
-            return then() if c.case(condition) else otherwise()
+            return only(c.case(condition))
     elif first.failed or second.failed:
         c.assume(False)  # That some input takes the faulty branch, which no size can express.
     for scope, side in zip((first, second), sides, strict=True):
         for entry in entries_at(site, scope):
             entry.trips = only_if(None if condition is None else side, entry.trips)
         state.scope.adopt(scope)
+    if not first.failed and not second.failed:
+        _lift_needs(state, first, second, negate(sides[0]) if condition is not None else True, mark)
+        _lift_needs(state, second, first, sides[0], mark)
     return list(map(either(condition, first.facts, second.facts, state.fresh), a, b))
+
+
+def _lift_needs(state: State, own: Scope, other: Scope, elsewhere: Condition, mark: int) -> None:
+    """What one branch needs holds outright if the other needs it too, and else where it runs."""
+    for site, need in own.needs:
+        if is_local(need.condition, mark):
+            continue
+        is_shared = not may_hold(other.facts, negate(need.condition))
+        condition = need.condition if is_shared else need.condition | elsewhere
+        state.scope.require(site, condition, need.wording, need.sizes)
+
+
+def is_local(term: object, mark: int) -> bool:
+    """Whether a term has a symbol that was made after `mark` fresh ones."""
+    return any(s.kind != Kind.INPUT and s.order > mark for s in symbols_of(term))
+
+
+def _require_alike(c: Demands, a: Sequence[Value], b: Sequence[Value]) -> None:
+    need = f"branches with as many outputs, not {len(a)} and {len(b)}"
+    c.require_attribute(len(a) == len(b), need)
+    for x, y in zip(a, b, strict=True):
+        require_one_type(c, x, y, "its branches to give outputs of one type")
 
 
 def _ranks_differ(a: Value, b: Value) -> bool:

@@ -22,7 +22,7 @@ from inferlint.engine.demands import Demands
 from inferlint.engine.state import Entry, Frame, Site, State
 from inferlint.ir.dtypes import is_integer
 from inferlint.ir.graph import Declared, Graph, Operator
-from inferlint.ir.values import MAX_STORED_ELEMENTS, Tensor, Value
+from inferlint.ir.values import MAX_STORED_ELEMENTS, SequenceOf, Tensor, Value
 
 
 class Walker(Protocol):
@@ -141,20 +141,47 @@ class Context(Demands):
         if len(arguments) != len(graph.inputs):
             need = f"its subgraph to take {len(arguments)} inputs, but it takes {len(graph.inputs)}"
             self.fail(need, code="invalid-node")
+        for (name, declared), argument in zip(graph.inputs, arguments, strict=True):
+            if not _is_of_type(argument, declared):
+                need = f"the input {name!r} of its subgraph to be declared as {argument.type_name}"
+                self.fail(f"{need}, not {declared}", code="dtype-mismatch")
         scope, outer = self._state.scope, self._site.frame
         frame = Frame(graph, scope, self._site, outer, outer.caller)
         scope.entries.append(Entry(self._site, frame, trips))
         return self._walker.run(frame, arguments)
 
     def branch(
-        self, condition: Condition | None, then: branches.Branch, otherwise: branches.Branch
+        self,
+        condition: Condition | None,
+        then: branches.Branch,
+        otherwise: branches.Branch,
+        *,
+        both_must_load: bool = False,
     ) -> Sequence[Value]:
-        """The outputs of whichever of two branches runs. A condition of None depends on data."""
-        return branches.branch(self, self._state, self._site, condition, then, otherwise)
+        """The outputs of whichever of two branches runs. A condition of None depends on data.
+
+        With `both_must_load`, a branch that is never taken is checked as by `unreached`.
+        """
+        state, bodies = self._state, (then, otherwise)
+        return branches.branch(
+            self, state, self._site, condition, bodies, both_must_load=both_must_load
+        )
+
+    def unreached(self, body: branches.Branch) -> None:
+        """Check a subgraph that never runs for faults of type and schema."""
+        branches.unreached(self._state, self._site, body)
 
     def loop(self, step: loops.Iteration, initial: Sequence[Value]) -> loops.Loop:
         """Find types that hold in every iteration. `step` gives the next state, then any extras."""
         return loops.loop(self, self._state, self._site, step, initial)
+
+
+def _is_of_type(value: Value, declared: Declared) -> bool:
+    if isinstance(value, Tensor):
+        return declared.kind != "sequence" and declared.dtype in (None, value.dtype)
+    if isinstance(value, SequenceOf) and declared.kind == "sequence" and declared.item:
+        return _is_of_type(value.item, declared.item)
+    return not (isinstance(value, SequenceOf) and declared.kind == "tensor")
 
 
 def _depends_on_data(frame: Frame, names: Iterable[str]) -> bool:

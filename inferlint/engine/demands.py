@@ -9,7 +9,6 @@ from inferlint.dims import (
     Condition,
     Dim,
     Kind,
-    Predicate,
     UndecidedError,
     equal,
     negate,
@@ -20,7 +19,6 @@ from inferlint.engine.state import Found, RuleError, Site, State
 from inferlint.ir.dtypes import ONNX_DTYPES
 from inferlint.ir.findings import Finding
 from inferlint.ir.graph import Operator
-from inferlint.ir.steps import Need
 from inferlint.ir.values import Shape, Tensor
 from inferlint.text.spelling import one_of
 
@@ -172,12 +170,7 @@ class Demands:
 
     def admits(self, condition: Condition, need: str, *, sizes: Iterable[Dim] = ()) -> bool:
         """As `require`, but False if it cannot hold, for a rule that words the error itself."""
-        scope = self._state.scope
-        before, condition = scope.facts, scope.facts.simplify(condition)
-        holds = scope.learn(condition)
-        if scope.facts is not before and isinstance(condition, Predicate):
-            scope.needs.append((self._site, Need(condition, need, tuple(sizes))))
-        return holds
+        return self._state.scope.require(self._site, condition, need, tuple(sizes))
 
     # Attributes
 

@@ -13,8 +13,8 @@ from inferlint.engine.state import RuleError
 from inferlint.ir.dtypes import ONNX_NUMBERS
 from inferlint.ir.graph import Function, Operator
 from inferlint.ir.values import UNKNOWN, Tensor, Value
-from inferlint.readers.onnx.convert import Converter, read_function, read_type
-from inferlint.readers.onnx.tensors import Constants
+from inferlint.readers.onnx.model import read_function, standalone
+from inferlint.readers.onnx.types import read_type
 from inferlint.signatures.schemas import installed_schema
 
 
@@ -56,10 +56,9 @@ class Fallback:
             return None
         if not body:
             return None
-        function = read_function(onnx.FunctionProto.FromString(body), self._opsets, Constants(None))
+        function = read_function(onnx.FunctionProto.FromString(body), self._opsets)
         defaults = [a.default_value for a in schema.attributes.values() if a.default_value.type]
-        attributes = Converter(self._opsets, Constants(None)).attributes(defaults)
-        return function._replace(defaults=Operator("", schema.name, None, 0, *attributes))
+        return function._replace(defaults=standalone(self._opsets).defaults(schema.name, defaults))
 
     def infer(self, fresh: Callable[[Kind], Dim]) -> list[Value]:
         types = {name: self._type(name) for name in self._inputs}

@@ -17,7 +17,11 @@ from inferlint.ir.steps import Body, Call, Need, Premise, Record, Requirement, S
 def freeze(plans: Plans, inputs: Inputs, shipped: Facts, main: Frame, fresh: int) -> Analysis:
     """`fresh` is how many symbols the walk made."""
     scope, freezer = main.scope, _Freezer(plans, main.scope)
-    remarks = (Finding(*remark, cause=remark) for remark in plans.model.remarks)
+    frames = [main, *(entry.frame for entry in scope.entries)]
+    remarks = [
+        Found(_site_of(node, frames), Finding(code, message, cause=index))
+        for index, (code, message, node) in enumerate(plans.model.remarks)
+    ]
     return Analysis(
         plans.model,
         inputs,
@@ -26,10 +30,18 @@ def freeze(plans: Plans, inputs: Inputs, shipped: Facts, main: Frame, fresh: int
         scope.facts,
         tuple(Requirement(freezer.step(site), *need) for site, need in scope.needs),
         tuple(Premise(freezer.step(site), taken) for taken, site in scope.premises.items()),
-        (*remarks, *map(freezer.finding, scope.found)),
+        tuple(map(freezer.finding, (*remarks, *scope.found))),
         fresh,
         plans.defaults,
     )
+
+
+def _site_of(node: Node | None, frames: list[Frame]) -> Site | None:
+    """Where a node was first walked, if it was."""
+    if node is None:
+        return None
+    holders = (f for f in frames if node in f.graph.nodes[node.index : node.index + 1])
+    return next((Site(frame, node) for frame in holders), None)
 
 
 class _Freezer:
@@ -56,7 +68,9 @@ class _Freezer:
         """On the call path where it was walked."""
         if frame not in self._bodies:
             record = self._record(frame)
-            called = self.step(frame.site).bodies if frame.site else [Body(record)]
+            called = (
+                self.body(frame.site.frame).inner[frame.site.node] if frame.site else [Body(record)]
+            )
             self._bodies[frame] = next(body for body in called if body.record is record)
         return self._bodies[frame]
 

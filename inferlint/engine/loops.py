@@ -3,15 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import TypeAlias
 
-from inferlint.dims import Condition, Dim, Kind, bounds, maximum, select, substitute, symbols_of
+from inferlint.dims import (
+    Condition,
+    Dim,
+    Kind,
+    bounds,
+    equal,
+    maximum,
+    negate,
+    select,
+    substitute,
+)
 from inferlint.dims.conditions import AtLeastZero
 from inferlint.dims.polynomial import split
-from inferlint.engine.branches import apart, entries_at, require_one_type
+from inferlint.engine.branches import apart, entries_at, is_local, require_one_type
 from inferlint.engine.demands import Demands
 from inferlint.engine.join import Join
 from inferlint.engine.state import Entry, Scope, Site, State
+from inferlint.ir.steps import Need
 from inferlint.ir.values import VARIES, Element, SequenceOf, Tensor, Value, is_inferred
 
 Iteration: TypeAlias = Callable[[Sequence[Value]], Sequence[Value]]
@@ -29,8 +41,11 @@ class Loop:
     `state` is the carried values as an iteration finds them, and `next` as it leaves them.
     """
 
-    def __init__(self, state: State, initial: Sequence[Value]) -> None:
-        self._state, self._initial = state, initial
+    def __init__(self, c: Demands, state: State, initial: Sequence[Value]) -> None:
+        self._c, self._state, self._initial = c, state, initial
+        self._trips: Dim | None = None
+        self._needs: Sequence[tuple[Site, Need]] = ()  # Of any iteration.
+        self._first_needs: Sequence[tuple[Site, Need]] = ()
         self._entries: Sequence[Entry] = ()
         self._mark = state.fresh.count  # Younger symbols belong to one iteration.
         self._moving: set[Dim] = set()  # The symbols that stand for carried sizes that change.
@@ -40,18 +55,53 @@ class Loop:
         self.state: Sequence[Value] = initial
         self.next: Sequence[Value] = initial
 
-    def runs(self, trips: Dim | None) -> None:
-        """Say how often the body runs. Until then, and for None, only a run can tell."""
+    def runs(
+        self, trips: Dim | None, *, at_least_once: bool = False, index: Dim | None = None
+    ) -> None:
+        """Say how often the body runs; None if that depends on data. `index` counts the runs.
+
+        What the body needs is then needed wherever it runs, and what it stacks must keep its size.
+        """
+        self._trips = trips
         for entry in self._entries:
             entry.trips = trips
+        entered = True if at_least_once else None if trips is None else trips >= 1
+        if entered is None or self.failed:
+            return
+        ends = [0] if trips is None else [0, trips - 1]
+        for needs, places in ((self._needs, ends), (self._first_needs, ends[:1])):
+            for (site, need), place in product(needs, places):
+                condition = substitute(need.condition, {str(index): place})
+                if not self._is_local(condition):
+                    self._lift(site, condition | negate(entered), need)
+
+    def _lift(self, site: Site, condition: Condition, need: Need) -> None:
+        sizes = tuple(size for size in need.sizes if not self._is_local(size))
+        if not self._state.scope.require(site, condition, need.wording, sizes):
+            self._c.fail(f"what its body needs in every iteration: {need.wording}")
 
     def extras(self, *, alike: bool = True) -> list[Value]:
         """What an iteration gives besides the state. Unless `alike`, its sizes may be `VARIES`."""
 
         def dim(size: Dim) -> Dim:
-            return (self._fresh(size) if alike else VARIES) if self._is_local(size) else size
+            if not self._is_local(size):
+                return size
+            return self._steady(size) if alike else VARIES
 
         return [v.map(dim, lambda e: None if self._is_local(e) else e) for v in self._extras]
+
+    def _steady(self, size: Dim) -> Dim:
+        """A size that must be the same in every iteration is what it is in the first."""
+        initial = {str(moving): start for moving, start in self._sizes(self._initial).items()}
+        after = {str(moving): end for moving, end in self._sizes(self.next).items()}
+        first: Dim = substitute(size, initial)
+        second = substitute(substitute(size, after), initial)
+        if self._is_local(first):
+            return self._fresh(size)
+        if self._trips is not None and not self._is_local(second):
+            need = f"what it stacks to keep its size, which is {first} and then {second}"
+            self._c.require((self._trips <= 1) | equal(first, second), need)
+        return first
 
     def after(self, trips: Dim | None, *, at_least_once: bool = False) -> list[Value]:
         """The carried values after a number of iterations; None if that depends on data."""
@@ -113,7 +163,7 @@ class Loop:
         return sizes
 
     def _is_local(self, term: object) -> bool:
-        return any(s.kind != Kind.INPUT and s.order > self._mark for s in symbols_of(term))
+        return is_local(term, self._mark)
 
     def _fresh(self, like: Dim, least: int = 0) -> Dim:
         return self._state.fresh(Kind.DATA if is_inferred(like) else Kind.UNKNOWN, least)
@@ -163,9 +213,9 @@ class Loop:
             for v in self.state
         ]
 
-    def converge(self, c: Demands, site: Site, step: Iteration) -> None:
+    def converge(self, site: Site, step: Iteration) -> None:
         """Walk the body until the state covers what an iteration leaves."""
-        state, initial = self._state, self._initial
+        c, state, initial = self._c, self._state, self._initial
         if state.loop_depth > PRECISE_NESTING:
             self._loosen()
         reported: Scope | None = None
@@ -175,12 +225,15 @@ class Loop:
             c.require_attribute(len(outputs) >= len(initial), need)
             for before, after in zip(initial, outputs, strict=False):
                 require_one_type(c, before, after, "a carried value to keep its type")
+            if reported is None and state.loop_depth <= PRECISE_NESTING:
+                self._first_needs = [(site, need) for _, need in scope.needs]
             # An error makes values unknown, which hides it from the walks that follow.
             reported = reported if reported and _has_error(reported) else scope
             state.scope.inherit_premises(site, scope)
             if self._advance(scope, outputs):
                 break
         self.failed, self._entries = reported.failed, entries_at(site, reported)
+        self._needs = reported.needs
         self.runs(None)
         state.scope.adopt(reported)
 
@@ -206,10 +259,10 @@ def _says(value: Value) -> object:
 
 
 def loop(c: Demands, state: State, site: Site, step: Iteration, initial: Sequence[Value]) -> Loop:
-    result = Loop(state, initial)
+    result = Loop(c, state, initial)
     state.loop_depth += 1
     try:
-        result.converge(c, site, step)
+        result.converge(site, step)
     finally:
         state.loop_depth -= 1
     return result

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from inferlint.engine.binding import Bound, bind, parameters_of
 from inferlint.engine.registry import find_rule
-from inferlint.engine.schema import find_signature
-from inferlint.engine.structure import Structure, examine
+from inferlint.engine.schema import find_signature, require_import
+from inferlint.engine.structure import GraphRole, Structure, examine
 from inferlint.ir.graph import Declared, Function, Graph, Model, Operator
 from inferlint.signatures import Signature, signature_of
 
@@ -36,14 +36,17 @@ class Plans:
         return self._plans[operator]
 
     def _plan(self, operator: Operator) -> Plan:
+        require_import(operator)
         if function := self.model.functions.get(operator.key):
             return Plan(function=function)
         signature, rule = find_signature(operator), find_rule(operator)
         return Plan(signature, rule and bind(rule, operator))
 
-    def structure(self, graph: Graph, *, nested: bool) -> Structure:
+    def structure(self, graph: Graph, role: GraphRole) -> Structure:
         if graph not in self._structures:
-            self._structures[graph] = examine(graph, nested=nested)
+            self._structures[graph] = examine(
+                graph, role, is_onnx=self.model.ir_version is not None
+            )
         return self._structures[graph]
 
     def claims(self, graph: Graph) -> Mapping[str, Declared]:

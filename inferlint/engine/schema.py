@@ -7,17 +7,34 @@ from collections.abc import Sequence
 from inferlint.engine.state import RuleError
 from inferlint.ir.graph import Operator
 from inferlint.ir.values import UNKNOWN, Unranked, Value
-from inferlint.signatures import UNBOUNDED, Signature, history, parameter_at, role, signature_at
+from inferlint.signatures import (
+    UNBOUNDED,
+    Signature,
+    history,
+    newest_opset,
+    parameter_at,
+    role,
+    signature_at,
+)
 from inferlint.text.spelling import counted, one_of
+
+
+def require_import(operator: Operator) -> None:
+    if operator.version is None:
+        domain = operator.domain or "ai.onnx"
+        message = f"the domain {domain!r} is used here, but not imported"
+        raise RuleError("opset-mismatch", message, cause=operator.domain)
+
+
+def is_beyond_the_tables(operator: Operator) -> bool:
+    """What does not fit the last known signature may be right in an opset yet to come."""
+    newest = newest_opset(operator.domain)
+    return newest is not None and (operator.version or 0) > newest
 
 
 def find_signature(operator: Operator) -> Signature | None:
     """The operator's signature, if it has one, after checking its opset, attributes and outputs."""
-    domain, name, opset = operator.domain, operator.type, operator.version
-    where = f"the domain {domain or 'ai.onnx'!r}"
-    if opset is None:
-        message = f"the model uses {where}, but does not import it"
-        raise RuleError("opset-mismatch", message, cause=domain)
+    domain, name, opset = operator.domain, operator.type, operator.version or 0
     signature = signature_at(domain, name, opset)
     later = [s for s in history(domain, name) if s.since > opset and not s.deprecated]
     if signature is None:
@@ -30,12 +47,17 @@ def find_signature(operator: Operator) -> Signature | None:
         message = f"{name} was withdrawn in opset {signature.since}, and the model imports {opset}"
         raise RuleError("opset-mismatch", message, cause=operator.key)
     _check_count(name, "output", operator.outputs, *signature.output_count)
+    for index in operator.omitted:
+        output = parameter_at(signature.outputs, index)
+        if output and output.option == "single":
+            message = f"{name} needs a name for its output {output.name}"
+            raise RuleError("invalid-node", message, cause=(operator.key, index))
     for key, attribute in signature.attributes.items():
         if attribute.required and key not in operator.attributes:
             raise _attribute_error(operator, key, f"needs the attribute {key!r}")
     for key, kind in operator.kinds.items():
         expected = signature.attributes.get(key)
-        if expected is None and not signature.vendor and not key.startswith("__"):
+        if expected is None and not signature.takes_any_attribute and not key.startswith("__"):
             raise _attribute_error(operator, key, f"has no attribute {key!r} in opset {opset}")
         if expected and expected.kind != kind:
             need = f"needs the attribute {key!r} to be {expected.kind}, not {kind}"
@@ -69,13 +91,15 @@ def check_inputs(name: str, signature: Signature, inputs: Sequence[Value | None]
         if parameter is None or value is UNKNOWN:
             continue
         if value is None:
-            if parameter.option in ("single", "variadic"):
+            if parameter.option != "optional":
                 raise RuleError("invalid-node", f"{name} needs its input {role(signature, index)}")
             continue
         actual, allowed = value.type_name, signature.types[parameter.type]
-        if actual not in allowed and "unknown" not in actual:
+        if not _may_be(actual, allowed):
             need = f"{role(signature, index)} to be {one_of(allowed)}"
             raise RuleError("dtype-mismatch", f"{name} needs {need}, but it is {actual}")
+        if "unknown" in actual:
+            continue
         first = binders.setdefault(parameter.type, index)
         if parameter.option != "mixed" and bound.setdefault(parameter.type, actual) != actual:
             roles = f"{role(signature, first)} and {role(signature, index)}"
@@ -85,6 +109,27 @@ def check_inputs(name: str, signature: Signature, inputs: Sequence[Value | None]
                 "dtype-mismatch", message, help="insert a Cast, or correct the one before"
             )
     return bound
+
+
+def _may_be(actual: str, allowed: Sequence[str]) -> bool:
+    """`sequence(unknown)` may be any sequence, but no tensor."""
+    if actual in allowed:
+        return True
+    known, unknown, _ = actual.partition("unknown")
+    return bool(unknown) and any(name.startswith(known) for name in allowed)
+
+
+def check_outputs(operator: Operator, signature: Signature, outputs: Sequence[Value]) -> None:
+    """Attributes and subgraphs can ask for a type that the operator cannot give."""
+    if operator.is_literal:  # Before opset 9 it has only floats, and every exporter ignored that.
+        return
+    for index, value in enumerate(outputs):
+        parameter, actual = parameter_at(signature.outputs, index), value.type_name
+        if parameter is None or index in operator.omitted:
+            continue
+        if not _may_be(actual, allowed := signature.types[parameter.type]):
+            need = f"its output {parameter.name} to be {one_of(allowed)}, but it is {actual}"
+            raise RuleError("dtype-mismatch", f"{operator.type} needs {need}")
 
 
 def dtypes_only(signature: Signature | None, bound: dict[str, str], count: int) -> list[Value]:

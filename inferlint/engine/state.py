@@ -9,9 +9,10 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from inferlint.dims import Condition, Dim, Facts, UndecidedError, cancel, unequal
+from inferlint.dims import Condition, Dim, Facts, Predicate, UndecidedError, cancel, unequal
 from inferlint.dims.conditions import AnyOf
 from inferlint.engine.limits import MAX_ALTERNATIVE_SYMBOLS
+from inferlint.engine.structure import GraphRole
 from inferlint.engine.symbols import Fresh
 from inferlint.ir.findings import Finding
 from inferlint.ir.graph import Graph, Node, Operator
@@ -50,6 +51,10 @@ class Frame(dict[str, Any]):
 
     def __missing__(self, name: str) -> Any:
         return UNKNOWN if self.outer is None else self.outer.read(name)
+
+    @property
+    def role(self) -> GraphRole:
+        return "main" if self.site is None else "function" if self.outer is None else "subgraph"
 
     def read(self, name: str) -> Any:
         """A value for a rule. Once one rule has named its elements, all get the same symbols."""
@@ -126,6 +131,14 @@ class Scope:
         self._hold(facts or self.facts)
         return facts is not None
 
+    def require(self, site: Site, condition: Condition, need: str, sizes: tuple[Dim, ...]) -> bool:
+        """As `learn`, and a condition that is news goes on record as a need of that node."""
+        before, condition = self.facts, self.facts.simplify(condition)
+        holds = self.learn(condition)
+        if self.facts is not before and isinstance(condition, Predicate):
+            self.needs.append((site, Need(condition, need, sizes)))
+        return holds
+
     def unlearn(self, facts: Facts, needs: int) -> None:
         """Go back to earlier facts: what a faulty node needed says nothing about the inputs."""
         self._hold(facts)
@@ -165,12 +178,13 @@ class State:
         self.scope, self.fresh = Scope(facts), fresh
         self.cases: list[Condition] = []
         self.loop_depth = 0
+        self.is_unreached = False  # Whether the walk is in a subgraph that never runs.
         self._answers, self._max_cases = answers, max_cases
 
     def choose(self, condition: Condition) -> bool:
         """This walk's answer to a condition that could go either way."""
         index = len(self.cases)
-        if index == self._max_cases:
+        if index == self._max_cases or self.is_unreached:
             raise UndecidedError(f"its rank depends on whether {condition}")
         self.cases.append(condition)
         return self._answers[index] if index < len(self._answers) else True

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Literal, NamedTuple, TypeAlias
 
+from inferlint.engine.order import Flaw, in_order
 from inferlint.ir.graph import Graph, Node
+from inferlint.ir.values import Tensor
 
+GraphRole: TypeAlias = Literal["main", "subgraph", "function"]
 
-class Flaw(NamedTuple):
-    message: str
-    node: Node | None = None
-    lost: Sequence[str] = ()
-    help: str | None = None
+_TOLERATED = "breaks-spec"
 
 
 class Structure(NamedTuple):
@@ -23,30 +23,107 @@ class Structure(NamedTuple):
     """Names with more than one definition."""
 
 
-def examine(graph: Graph, *, nested: bool) -> Structure:
-    """A nested graph may use outer values: the graph that holds it checks that they exist."""
+def examine(graph: Graph, role: GraphRole, *, is_onnx: bool = True) -> Structure:
+    """A subgraph may use outer values: the graph that holds it checks that they exist."""
     given = [name for name, _ in (*graph.inputs, *graph.constants)]
-    outer = graph.free_names if nested else []
+    outer = graph.free_names if role == "subgraph" else []
     flaws = list(_duplicate_names(graph))
+    if is_onnx:
+        flaws += [*_returned_from_outside(graph, outer), *_shadowed(graph, role)]
     if _is_sound(graph, [*given, *outer]):
         return Structure(graph.nodes, flaws)
     producers: dict[str, Node | None] = dict.fromkeys(given)
-    ambiguous = {name for name, times in Counter(given).items() if times > 1}
+    repeated = _repeated_constants(graph) if role == "main" else set()
+    flaws += [
+        Flaw(f"the constant {name!r} is defined twice; the last one counts", code=_TOLERATED)
+        for name in sorted(repeated)
+    ]
+    ambiguous = {name for name, times in Counter(given).items() if times > 1} - repeated
     flaws += [
         Flaw(f"{name!r} is defined twice, as an input or a constant") for name in sorted(ambiguous)
     ]
     for node in graph.nodes:
         for name in filter(None, node.outputs):
-            if name in producers:
+            if name in producers and name not in repeated:
                 first = producers[name]
                 other = f"by {first.label}" if first else "as an input or a constant"
                 flaws.append(Flaw(f"{name!r} is defined twice: here and {other}", node, [name]))
                 ambiguous.add(name)
-            producers.setdefault(name, node)
-    if not nested:
+            elif name not in ambiguous:
+                producers[name] = node
+    if role != "subgraph":
         flaws += _undefined(graph, list(producers))
-    order = _sort(graph, producers, flaws)
-    return Structure(order, flaws, frozenset(ambiguous))
+    order, disorder = in_order(graph, producers, _TOLERATED if role == "main" else "invalid-graph")
+    flaws += disorder
+    first_of_all = [node for node in graph.nodes if repeated.intersection(node.outputs)]
+    return Structure(list(dict.fromkeys([*first_of_all, *order])), flaws, frozenset(ambiguous))
+
+
+def _repeated_constants(graph: Graph) -> set[str]:
+    """The names that are defined several times, each time as a constant of one type."""
+    types: dict[str, list[object]] = {name: [None] for name, _ in graph.inputs}
+    for name, value in graph.constants:
+        types.setdefault(name, []).append(str(value))
+    for node in graph.nodes:
+        values = list(node.operator.attributes.values()) if node.operator.is_literal else []
+        type_ = str(values[0]) if values and isinstance(values[0], Tensor) else None
+        for name in node.outputs:
+            types.setdefault(name, []).append(type_)
+    return {name for name, each in types.items() if each[1:] and {*each} == {each[0]} != {None}}
+
+
+def _returned_from_outside(graph: Graph, outer: Sequence[str]) -> Iterator[Flaw]:
+    for name in filter(outer.__contains__, graph.outputs):
+        message = f"the subgraph {graph.name!r} returns {name!r}, a value of the graph around it"
+        yield Flaw(message, help="pass it through an Identity node inside the subgraph")
+
+
+def _shadowed(graph: Graph, role: GraphRole) -> Iterator[Flaw]:
+    """A subgraph's node must not define a name that is already defined around it."""
+    holders = [node for node in graph.nodes if node.operator.graphs]
+    if not holders:
+        return
+    producers: dict[str, Node | None] = {
+        name: node for node in graph.nodes for name in node.outputs
+    }
+    producers |= dict.fromkeys(name for name, _ in (*graph.inputs, *graph.constants))
+    for holder in holders:
+        for name in filter(producers.__contains__, _defined_within(holder)):
+            first = producers[name]
+            message = f"a subgraph of {holder.operator.type} defines {name!r} again"
+            is_earlier = first is None or first.index < holder.index
+            if first is None or (
+                _surely_before(first, holder, producers) if role == "main" else is_earlier
+            ):
+                yield Flaw(message, holder, help="rename the value in the subgraph")
+            elif is_earlier:
+                yield Flaw(
+                    message, holder, help="rename the value in the subgraph", code=_TOLERATED
+                )
+
+
+def _defined_within(holder: Node) -> list[str]:
+    nodes = (node for graph in holder.operator.graphs for node in graph.all_nodes())
+    return [name for node in nodes for name in node.outputs if name]
+
+
+def _surely_before(first: Node, second: Node, producers: dict[str, Node | None]) -> bool:
+    """In onnxruntime's order, which starts with the nodes that read no other node's output."""
+
+    def sources(node: Node) -> list[Node]:
+        read = (producers.get(name) for name in node.reads if name)
+        return [source for source in read if source and not source.operator.is_literal]
+
+    if first.operator.is_literal:
+        return True
+    if not sources(first):
+        return first.index < second.index or bool(sources(second))
+    pending, ancestors = [second], set[Node]()
+    while pending:
+        new = set(sources(pending.pop())) - ancestors
+        ancestors |= new
+        pending += new
+    return first in ancestors
 
 
 def _is_sound(graph: Graph, given: list[str]) -> bool:
@@ -62,11 +139,19 @@ def _is_sound(graph: Graph, given: list[str]) -> bool:
 
 
 def _duplicate_names(graph: Graph) -> Iterator[Flaw]:
-    names = Counter([node.name for node in graph.nodes])
-    if len(names) < len(graph.nodes):
-        for node in reversed(graph.nodes):
-            if node.name and (times := names.pop(node.name, 0)) > 1:
-                yield Flaw(f"{times} nodes are named {node.name!r}; names must be unique", node)
+    if len({node.name for node in graph.nodes}) == len(graph.nodes):
+        return
+    named: dict[str, list[Node]] = {}
+    for node in filter(attrgetter("name"), graph.nodes):
+        named.setdefault(node.name, []).append(node)
+    tolerated = []
+    for name, nodes in named.items():
+        flaw = Flaw(f"{len(nodes)} nodes are named {name!r}; names must be unique", nodes[-1])
+        if sum(not node.operator.is_literal for node in nodes) > 1:
+            yield flaw
+        elif len(nodes) > 1:
+            tolerated.append(flaw._replace(code=_TOLERATED))
+    yield from tolerated[:1]
 
 
 def _undefined(graph: Graph, defined: list[str]) -> Iterator[Flaw]:
@@ -95,38 +180,3 @@ def _reader(node: Node, name: str) -> str:
             break
         inner = deeper
     return node.operator.type if inner is node else f"{inner.label}, inside {node.operator.type},"
-
-
-def _sort(graph: Graph, producers: dict[str, Node | None], flaws: list[Flaw]) -> list[Node]:
-    """The nodes in dependency order. Reports cycles, and the first node that comes too early."""
-    import networkx as nx
-
-    edges = [(p, node) for node in graph.nodes for name in node.reads if (p := producers.get(name))]
-    dataflow: nx.DiGraph[Node] = nx.DiGraph()
-    dataflow.add_nodes_from(graph.nodes)
-    dataflow.add_edges_from(edges)
-    groups = nx.condensation(dataflow)
-    members = {g: sorted(groups.nodes[g]["members"], key=lambda n: n.index) for g in groups}
-    order: list[Node] = []
-    for group in nx.lexicographical_topological_sort(groups, key=lambda g: members[g][0].index):
-        first, *others = members[group]
-        order += members[group]
-        if others or dataflow.has_edge(first, first):
-            cycle = [edge[0] for edge in nx.find_cycle(dataflow.subgraph(members[group]), first)]
-            labels = [node.label for node in cycle]
-            path = labels if len(labels) <= 12 else [*labels[:6], "...", *labels[-5:]]
-            lost = [name for node in members[group] for name in node.outputs]
-            flaws.append(
-                Flaw(f"nodes form a cycle: {' -> '.join([*path, path[0]])}", cycle[0], lost)
-            )
-    group_of = groups.graph["mapping"]
-    early = [
-        (p, node) for p, node in edges if p.index > node.index and group_of[p] != group_of[node]
-    ]
-    if early:
-        producer, node = early[0]
-        message = (
-            f"nodes are not sorted: this one comes before {producer.label}, whose output it reads"
-        )
-        flaws.append(Flaw(message, node, help="sort the nodes topologically"))
-    return order

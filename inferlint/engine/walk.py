@@ -12,7 +12,7 @@ from inferlint.engine import limits
 from inferlint.engine.context import Context
 from inferlint.engine.plans import Plan, Plans
 from inferlint.engine.registry import find_rule
-from inferlint.engine.schema import check_inputs, dtypes_only
+from inferlint.engine.schema import check_inputs, check_outputs, dtypes_only, is_beyond_the_tables
 from inferlint.engine.state import Entry, Found, Frame, RuleError, Site, State
 from inferlint.errors import InferlintError
 from inferlint.ir.analysis import Inputs
@@ -75,9 +75,9 @@ class Walk:
             raise InferlintError("its calls and loops expand to too many distinct nodes to check")
         if frame.depth > limits.MAX_NESTING:
             raise InferlintError(f"its calls nest to a depth of over {limits.MAX_NESTING}")
-        frame.nodes, flaws, ambiguous = self._plans.structure(graph, nested=frame.outer is not None)
-        for index, (message, node, lost, hint) in enumerate(flaws):
-            finding = Finding("invalid-graph", message, cause=(graph, index), help=hint)
+        frame.nodes, flaws, ambiguous = self._plans.structure(graph, frame.role)
+        for index, (message, node, lost, hint, code) in enumerate(flaws):
+            finding = Finding(code, message, cause=(graph, index), help=hint)
             site = Site(frame, node) if node else frame.site
             self._state.scope.found.append(Found(site, finding, lost))
         return ambiguous
@@ -113,8 +113,15 @@ class Walk:
         )
 
     def _infer(self, site: Site, operator: Operator, inputs: list[Any]) -> list[Value]:
-        plan = self._plans.of(operator)
-        bound = check_inputs(operator.type, plan.signature, inputs) if plan.signature else {}
+        try:
+            plan = self._plans.of(operator)
+            bound = check_inputs(operator.type, plan.signature, inputs) if plan.signature else {}
+        except RuleError as error:
+            if not is_beyond_the_tables(operator):
+                raise
+            unknown = f"opset {operator.version} is newer than any that inferlint knows"
+            site.frame.doubts[site.node] = f"{unknown}, and in those {error}"
+            return [UNKNOWN] * operator.outputs
         try:
             outputs = self._apply(plan, site, operator, inputs)
         except UndecidedError as error:
@@ -122,6 +129,8 @@ class Walk:
                 site.frame.doubts[site.node] = str(error)
             outputs = dtypes_only(plan.signature, bound, operator.outputs)
         published = [self._publish(value) for value in outputs[: operator.outputs]]
+        if plan.signature:
+            check_outputs(operator, plan.signature, published)
         return published + [UNKNOWN] * (operator.outputs - len(published))
 
     def _apply(

@@ -16,7 +16,7 @@ from inferlint.ir.graph import Graph
 from inferlint.ir.steps import Body
 from inferlint.ir.values import VARIES, OptionalOf, SequenceOf, Tensor, Value, is_inferred
 from inferlint.passes.unknowns import unknowns
-from inferlint.readers.onnx.convert import read_type
+from inferlint.readers.onnx.types import read_type
 
 _FIELDS = {SequenceOf: "sequence_type", OptionalOf: "optional_type"}
 

@@ -72,7 +72,8 @@ class Analysis:
             body = pending.pop()
             if body.record not in first:
                 first[body.record] = body
-                pending += reversed([inner for each in body.inner.values() for inner in each])
+                callers = [Step(body, node) for node in body.record.calls]
+                pending += reversed([inner for step in callers for inner in step.bodies])
         return tuple(first.values())
 
     def steps(self) -> Iterator[Step]:

@@ -58,6 +58,16 @@ class Declared(NamedTuple):
         shape = (d if isinstance(d, int) else dim(axis, d) for axis, d in enumerate(self.shape))
         return Tensor(self.dtype, shape, self.elements)
 
+    def admits(self, tensor: Tensor) -> bool:
+        """False if a tensor has another dtype, rank or fixed size."""
+        if self.item or self.dtype not in (None, tensor.dtype):
+            return False
+        if self.shape is None or not tensor.ranked:
+            return True
+        pairs = zip(self.shape, tensor.shape, strict=False)
+        differ = any(type(a) is type(b) is int and a != b for a, b in pairs)
+        return len(self.shape) == tensor.rank and not differ
+
     def __str__(self) -> str:
         if self.item:
             return f"{self.kind}({self.item})"
@@ -84,6 +94,7 @@ class Operator:
         "domain",
         "graphs",
         "kinds",
+        "omitted",
         "outputs",
         "overload",
         "type",
@@ -99,10 +110,12 @@ class Operator:
         attributes: Mapping[str, Any] = NOTHING,
         kinds: Mapping[str, str] = NOTHING,
         overload: str = "",
+        omitted: tuple[int, ...] = (),
     ) -> None:
         self.domain, self.type, self.overload = domain, op_type, overload
         self.version = version  # Of the domain's opset; None if the model does not import it.
         self.outputs, self.attributes, self.kinds = outputs, attributes, kinds
+        self.omitted = omitted  # The places of the outputs that have no name.
         self.graphs: tuple[Graph, ...] = tuple(_graphs(attributes.values()))
 
     @property
@@ -110,13 +123,18 @@ class Operator:
         """What a model's functions go by."""
         return self.domain, self.type, self.overload
 
+    @property
+    def is_literal(self) -> bool:
+        """Whether it only spells out a constant. Runtimes keep those with the initializers."""
+        return self.type == "Constant" and not self.domain
+
     def with_attributes(self, attributes: Mapping[str, Any], kinds: Mapping[str, str]) -> Operator:
         call = self.domain, self.type, self.version, self.outputs
-        return Operator(*call, attributes, kinds, self.overload)
+        return Operator(*call, attributes, kinds, self.overload, self.omitted)
 
     def at_version(self, version: int) -> Operator:
         call = self.domain, self.type, version, self.outputs
-        return Operator(*call, self.attributes, self.kinds, self.overload)
+        return Operator(*call, self.attributes, self.kinds, self.overload, self.omitted)
 
     def called_by(self, caller: Operator | None) -> Operator:
         """With the caller's attributes in place of its references to them."""
@@ -200,6 +218,13 @@ class Graph:
         parts = self.outputs, self.declarations, self.trace
         return Graph(self.name, self.inputs, self.constants, nodes, *parts)
 
+    def all_nodes(self) -> Iterator[Node]:
+        """Its nodes, each followed by those of its subgraphs."""
+        for node in self.nodes:
+            yield node
+            for graph in node.operator.graphs:
+                yield from graph.all_nodes()
+
     @property
     def free_names(self) -> list[str]:
         """The values that it uses but does not define."""
@@ -222,6 +247,7 @@ class Remark(NamedTuple):
 
     code: str
     message: str
+    node: Node | None = None
 
 
 class Model(NamedTuple):

@@ -125,7 +125,7 @@ class Body:
 
     @cached_property
     def inner(self) -> Mapping[Node, tuple[Body, ...]]:
-        """The bodies that its nodes run."""
+        """The bodies of its nodes, with those that are only checked for their types."""
         return {
             node: tuple(Body(record, Step(self, node), self._times(n)) for record, n in calls)
             for node, calls in self.record.calls.items()
@@ -133,6 +133,8 @@ class Body:
 
     def _times(self, trips: Dim | None) -> Dim | None:
         """A count with a fresh symbol in it may differ from one run of this body to the next."""
+        if 0 in (self.trips, trips):
+            return 0
         if self.trips is None or trips is None:
             return None
         steady = self.trips == 1 or all(s.kind == Kind.INPUT for s in symbols_of(trips))
@@ -172,7 +174,7 @@ class Step(NamedTuple):
     @property
     def bodies(self) -> tuple[Body, ...]:
         """Its subgraphs or its function, as far as they may run."""
-        return self.body.inner.get(self.node, ())
+        return tuple(body for body in self.body.inner.get(self.node, ()) if body.trips != 0)
 
     @property
     def trips(self) -> Dim | None:

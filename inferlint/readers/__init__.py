@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from inferlint.errors import InferlintError
 from inferlint.ir.graph import Model
 from inferlint.readers.onnx import messages, names
-from inferlint.readers.onnx.convert import read_model
+from inferlint.readers.onnx.model import read_model
 from inferlint.readers.sources import Serialized, Source, name_of, resolved, suffix_of
 
 if TYPE_CHECKING:
@@ -67,12 +67,12 @@ def _read_onnx(source: Serialized | ModelProto) -> Model:
         return _convert(source, None)
     proto, file = messages.load(source), source if isinstance(source, Path) else None
     try:
-        model = _convert(proto, file and file.parent)
+        model = _convert(proto, file)
     except InferlintError as error:
         raise InferlintError(f"{name_of(source)}: {error}") from error
     return model._replace(file=file, is_text=suffix_of(source) in messages.TEXT_FORMATS)
 
 
-def _convert(proto: Any, folder: Path | None) -> Model:
-    model = read_model(proto, folder)
-    return model if names.are_text(model) else read_model(names.escaped(proto), folder)
+def _convert(proto: Any, file: Path | None) -> Model:
+    model = read_model(proto, file)
+    return model if names.are_text(model) else read_model(names.escaped(proto), file)

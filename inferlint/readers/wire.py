@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import BinaryIO, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 LARGE = 64 * 1024
 """A message up to this many bytes is kept whole."""
@@ -15,6 +16,10 @@ Layout: TypeAlias = Mapping[int, "Layout | bytes | None"]
 Bytes stand for a message that is bulk as a whole if it is large and starts with them.
 """
 
+_NOTES = 1 << 28
+"""Added to the number of a removed field, it gives that of the unknown field with its length."""
+
+_GROUP_START, _GROUP_END = 3, 4
 _HEADER = 20  # A tag and a length, at their longest.
 _MAX_DEPTH = 100  # As in protobuf's own parser.
 
@@ -24,7 +29,10 @@ class WireError(Exception):
 
 
 def skim(file: BinaryIO, layout: Layout) -> bytes:
-    """The file's message, with the bulk fields of its large messages removed."""
+    """The file's message, with the bulk fields of its large messages removed.
+
+    `removed` tells of such a message how much it had in them.
+    """
     return _skim(file, 0, file.seek(0, os.SEEK_END), layout, 0)
 
 
@@ -33,6 +41,7 @@ def _skim(file: BinaryIO, start: int, end: int, layout: Layout, depth: int) -> b
         return _read(file, start, end)
     pieces = []
     kept = start  # Where the bytes that are yet to be copied begin.
+    lengths = Counter[int]()
     for tag, head, body, stop in _bulky_fields(file, start, end, layout):
         inner = layout[tag >> 3]
         if isinstance(inner, bytes) and _read(file, body, body + len(inner)) != inner:
@@ -42,7 +51,19 @@ def _skim(file: BinaryIO, start: int, end: int, layout: Layout, depth: int) -> b
         if isinstance(inner, Mapping):
             message = _skim(file, body, stop, inner, depth + 1)
             pieces += _encode(tag), _encode(len(message)), message
-    return b"".join([*pieces, _read(file, kept, end)])
+        elif inner is None:
+            lengths[tag >> 3] += stop - body
+    notes = (_encode((_NOTES + number) << 3) + _encode(n) for number, n in lengths.items())
+    return b"".join([*pieces, _read(file, kept, end), *notes])
+
+
+def removed(message: Any) -> dict[int, int]:
+    """By field number, how many bytes of bulk `skim` left out of a message."""
+    from google.protobuf.unknown_fields import UnknownFieldSet
+
+    fields: Any = UnknownFieldSet(message)
+    notes = (field for field in fields if field.field_number > _NOTES and field.wire_type == 0)
+    return {field.field_number - _NOTES: field.data for field in notes}
 
 
 def _bulky_fields(
@@ -50,6 +71,7 @@ def _bulky_fields(
 ) -> Iterator[tuple[int, int, int, int]]:
     """The fields that are or may hold bulk: each one's tag, and its start, payload and end."""
     bulk = {number for number, inner in layout.items() if inner is None}
+    groups = 0  # No schema here has a group, so all that is in one is unknown and stays.
     while head < end:
         base, window = head, _read(file, head, min(end, head + LARGE + _HEADER))
         while head < min(end, base + LARGE):
@@ -58,7 +80,9 @@ def _bulky_fields(
             stop = base + offset + length
             if stop > end:
                 raise WireError("it ends in the middle of a field")
-            if tag >> 3 in bulk or (length > LARGE and tag >> 3 in layout):
+            if tag & 7 in (_GROUP_START, _GROUP_END):
+                groups += 1 if tag & 7 == _GROUP_START else -1
+            elif not groups and (tag >> 3 in bulk or (length > LARGE and tag >> 3 in layout)):
                 yield tag, head, base + offset, stop
             head = stop
 
@@ -79,6 +103,8 @@ def _payload(window: bytes, tag: int, offset: int) -> tuple[int, int]:
         return _varint(window, offset)[1] - offset, offset
     if wire_type in (1, 5):
         return (8 if wire_type == 1 else 4), offset
+    if wire_type in (_GROUP_START, _GROUP_END):
+        return 0, offset
     raise WireError("a field has an unknown wire type")
 
 

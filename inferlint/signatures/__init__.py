@@ -59,11 +59,15 @@ def history(domain: str, op_type: str) -> list[Signature]:
 
 @_remembered
 def signature_at(domain: str, op_type: str, opset: int) -> Signature | None:
-    """The version in force at an opset. Past the tables' newest, the installed `onnx` is asked."""
+    """The version in force at an opset. Past the tables' newest, the installed `onnx` is asked.
+
+    If that does not know the opset either, the last version that is known stands in.
+    """
     if opset > (newest_opset(domain) or opset):
         from inferlint.signatures.schemas import installed_signature
 
-        return installed_signature(domain, op_type, opset)
+        if installed := installed_signature(domain, op_type, opset):
+            return installed
     return next((s for s in reversed(history(domain, op_type)) if s.since <= opset), None)
 
 

@@ -33,7 +33,8 @@ class Signature(NamedTuple):
     attributes: Mapping[str, Attribute] = {}
     deprecated: bool = False
     vendor: str = ""
-    """Who defines the operator, unless the ONNX standard does. Its attributes may be unlisted."""
+    """Who defines the operator, unless the ONNX standard does."""
+    takes_any_attribute: bool = False
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Signature:

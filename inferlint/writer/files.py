@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import filecmp
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from google.protobuf.message import EncodeError
 from inferlint.errors import InferlintError
 from inferlint.readers import is_caffe2
 from inferlint.readers.onnx import messages
+from inferlint.readers.onnx.storage import is_reachable
 from inferlint.readers.sources import Serialized, name_of, opened, suffix_of
 from inferlint.readers.wire import Layout
 
@@ -49,13 +51,14 @@ def save(proto: ModelProto, source: Path | None, output: str | os.PathLike[str])
         if not path.parent.is_dir():
             raise InferlintError(f"{path}: there is no folder {path.parent}")
         content = proto.SerializeToString()
-        copies = _copies(proto, source.parent, path) if source else {}
+        file = _file_behind(path)
+        copies = _copies(proto, source, path, file) if source else {}
         for copy, original in copies.items():
             copy.parent.mkdir(parents=True, exist_ok=True)
-            with original.open("rb") as weights, _replacing(copy) as file:
-                shutil.copyfileobj(weights, file)
-        with _replacing(path.resolve()) as file:
-            file.write(content)
+            with original.open("rb") as weights, _replacing(copy) as draft:
+                shutil.copyfileobj(weights, draft)
+        with _replacing(file) as draft:
+            draft.write(content)
     except OSError as error:
         raise InferlintError(f"{path}: {error.strerror}") from error
     except EncodeError as error:
@@ -63,21 +66,34 @@ def save(proto: ModelProto, source: Path | None, output: str | os.PathLike[str])
     return list(copies)
 
 
-def _copies(proto: ModelProto, folder: Path, output: Path) -> dict[Path, Path]:
+def _file_behind(path: Path) -> Path:
+    """A link is written through, unless it leads to a blob that is named after its content.
+
+    Such a blob is shared, as in a Hugging Face cache or a git-annex, so the link gives way.
+    """
+    target = path.resolve()
+    return path if re.search(r"[0-9a-f]{30}", target.name) else target
+
+
+def _copies(proto: ModelProto, source: Path, output: Path, file: Path) -> dict[Path, Path]:
     """Runtimes read external data only from within the model's folder, so it has to be there."""
     copies = {}
+    folders = output.parent, file.parent
     for location in sorted(set(_locations(proto, messages.MODEL))):
-        original, copy = folder / location, output.parent / location
+        original, copy = source.parent / location, output.parent / location
         if output.resolve() in (original.resolve(), copy.resolve()):
             raise InferlintError(f"{output}: the model keeps weights in a file of this name")
-        if not original.is_file() or (copy.is_file() and _is_copy(copy, original)):
+        if not original.is_file():
             continue
-        if not (_is_within(original, folder) and _is_within(copy, output.parent)):
+        is_there = copy.is_file() and _is_copy(copy, original)
+        if is_there and any(_is_within(copy, folder) for folder in folders):
+            continue
+        if not (is_reachable(original, source) and _is_within(copy.parent, output.parent)):
             raise InferlintError(
-                f"{output}: the weights in {location!r} lie outside the model's folder and are "
-                f"not copied; write the output in {folder}"
+                f"{output}: the weights in {location!r} lie outside the model's folder, where no "
+                "runtime reads them; move them into it"
             )
-        if copy.exists():
+        if copy.exists() and not is_there:
             raise InferlintError(f"{copy}: this is not the model's {location!r}, and is in the way")
         copies[copy] = original
     return copies

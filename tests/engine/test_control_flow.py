@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from inferlint import analyze
-from tests.runtime import contradictions, parse, run
+from tests.runtime import contradictions, evaluate, parse, run
 
 LOCAL = ', "local" : 1'
 HEADER = '<domain: "local", opset_import: ["" : 21, "local" : 1]>'
@@ -170,3 +170,41 @@ def test_a_branch_that_cannot_run_constrains_its_condition():
 def test_one_error_where_it_arises(text, code, within):
     report = analyze(parse(text, more=LOCAL))
     assert [(d.code, d.within) for d in report.diagnostics] == [(code, within)]
+
+
+TABLES = "float[4] short = {1, 2, 3, 4}, float[6] long = {1, 2, 3, 4, 5, 6}"
+POSITIONS = f"{LENGTH} at = Range (zero, n, one)"
+NUMBERS = "int64 zero = {0}, int64 one = {1}, int64 three = {3}, bool yes = {1}"
+LIMITED = {
+    "both branches": f"""{POSITIONS} m = ReduceMax <keepdims = 0> (x) c = IsNaN (m) y = If (c) <
+        then_branch = a () => (p) {{ p = Gather (short, at) }},
+        else_branch = b () => (q) {{ k = Add (at, three) j = Sub (k, one)
+        q = Gather (long, j) }}>""",
+    "a branch that a size chooses": f"""{POSITIONS} c = Less (n, three) y = If (c) <
+        then_branch = a () => (p) {{ p = Neg (x) }},
+        else_branch = b () => (q) {{ q = Gather (long, at) }}>""",
+    "a body that runs": f"""{POSITIONS} y = Loop (three, yes) <
+        body = b (int64 i, bool c) => (d, p) {{ d = Identity (c) p = Gather (short, at) }}>""",
+    "the last iteration": f"""{LENGTH} y = Loop (n, yes) <
+        body = b (int64 i, bool c) => (d, p) {{ d = Identity (c) p = Gather (short, i) }}>""",
+    "what is stacked": f"""{LENGTH} z, y = Loop (n, yes, short) <
+        body = b (int64 i, bool c, v) => (d, w, p) {{
+        d = Identity (c) w = Concat <axis = 0> (v, short) p = Neg (v) }}>""",
+    "a scanned body": """rows = Unsqueeze (x, first) y = Scan (short, rows) <num_scan_inputs = 1,
+        body = b (v, e) => (w) { w = Add (v, e) }>""",
+}
+
+
+@pytest.mark.parametrize("nodes", LIMITED.values(), ids=LIMITED)
+def test_what_a_subgraph_needs_is_in_the_contract(nodes):
+    constants = f"{TABLES}, {NUMBERS}, int64[1] first = {{0}}"
+    model = parse(f"g (float[n] x) => (y) <{constants}> {{ {nodes} }}")
+    report = analyze(model)
+    for n in range(1, 9):
+        admitted = all(evaluate(clause.expr, {"n": n}) for clause in report.constraints)
+        try:
+            arrays = run(model, report, {"n": n})
+        except Exception:
+            assert not admitted, n
+        else:
+            assert list(contradictions(report, {"n": n}, arrays)) == []

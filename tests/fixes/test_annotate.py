@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import inferlint
 from inferlint import annotate
 from inferlint.cli.group import cli
-from inferlint.readers.onnx.convert import read_type
+from inferlint.readers.onnx.types import read_type
 from tests.models import CAFFE2, parse, write
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -89,12 +89,14 @@ def test_overrides_are_declared_too():
 
 
 def test_a_name_keeps_one_meaning():
-    graph = """g (float[n] a, float[1] b, float["n + 1"] c, float[?] d) => (float[?] y) {
+    graph = """g (float[n] a, float[1] b, float[m] c, float[?] d) => (float[?] y) {
         longer = Concat <axis = 0> (a, b)
         same = Relu (c)
         y = Relu (d)
     }"""
-    declared = types(annotate(parse(graph)).graph)
+    model = parse(graph)
+    model.graph.input[2].type.tensor_type.shape.dim[0].dim_param = "n + 1"
+    declared = types(annotate(model).graph)
     assert (declared["longer"], declared["same"]) == ("float32[(n + 1)]", "float32[n + 1]")
     assert declared["d"] == declared["y"] == "float32[d_0]"
 

@@ -82,9 +82,14 @@ def test_an_impostor_is_named(tmp_path, suffix, content, cause):
         ("m.onnx", nested(40), "nest to a depth of 40"),
         ("m.onnx", HEADER + CLEAN, r"rename it to \.onnxtxt"),
         ("m.onnxtxt", HEADER + CLEAN.replace("=>", "->"), "line: 2"),
-        ("m.onnxtxt", HEADER + "g () => () {" + "y = If (c) <b = g () => () {" * 10**5, "model"),
+        pytest.param(
+            "m.onnxtxt",
+            HEADER + "g () => () {" + "y = If (c) <b = g () => () {" * 10**5,
+            "model",
+            marks=pytest.mark.skipif(onnx.IR_VERSION < 14, reason="onnx's older parsers overflow"),
+        ),
         ("m.textproto", "graph {" + "node { attribute { g {" * 1000, "nest too deep"),
-        ("m.json", "[" * 10**5, "recursion depth"),
+        ("m.json", "[" * 10**5, "recursion depth|nest too deep"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
 )

@@ -90,6 +90,7 @@ def test_only_the_data_of_large_tensors_goes(rng):
     for tensor in list(tensors(model)):
         for field in DATA if tensor.ByteSize() > SMALL else ():
             tensor.ClearField(field)
+    result.DiscardUnknownFields()  # The lengths of what was removed.
     assert result == model
 
 

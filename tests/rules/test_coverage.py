@@ -60,7 +60,7 @@ def test_signature_table_matches_the_installed_onnx(domain):
         if s.domain == domain
     }
     tabled = {
-        (name, signature.since): signature
+        (name, signature.since): signature._replace(takes_any_attribute=False)
         for name in signatures.operators(domain)
         for signature in signatures.history(domain, name)
         if not signature.vendor

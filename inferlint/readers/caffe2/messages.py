@@ -11,7 +11,6 @@ from inferlint.readers.identify import refusal
 from inferlint.readers.sources import Serialized, name_of, opened
 from inferlint.readers.wire import LARGE, Layout, WireError, skim
 
-_MAX_DEPTH = 100  # As in protobuf's binary parser.
 _NET: Layout = {2: {5: b"\x0a\x06values"}}
 """The bulk of a net: in an operator, the argument whose name is `values`."""
 
@@ -77,7 +76,9 @@ def parse_text(text: str) -> Any:
     from inferlint.readers.caffe2.schema import net_class
 
     try:
-        return text_format.Parse(text, net_class()(), max_recursion_depth=_MAX_DEPTH)
+        return text_format.Parse(text, net_class()())
+    except RecursionError as error:
+        raise ValueError("its messages nest too deep") from error
     except text_format.ParseError as error:
         raise ValueError(str(error)[:200]) from error
 

@@ -1,16 +1,17 @@
-"""From ONNX's messages to the IR."""
+"""From ONNX's graphs, nodes and attributes to the IR."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from inferlint.ir.dtypes import ONNX_DTYPES
-from inferlint.ir.graph import Declared, Function, Graph, Model, Node, Operator, Reference, Remark
-from inferlint.ir.values import Value
+from inferlint.ir.graph import Declared, Function, Graph, Node, Operator, Reference, Remark
+from inferlint.ir.values import Tensor, Value
+from inferlint.readers.onnx.storage import Flaw
 from inferlint.readers.onnx.tensors import Constants
+from inferlint.readers.onnx.types import read_type
 
 # By AttributeProto.AttributeType: its name, and the field that holds such a value.
 _ATTRIBUTES = {
@@ -22,69 +23,6 @@ _ATTRIBUTES = {
 }  # fmt: skip
 _UNKNOWN = Declared("unknown")
 _STACK_TRACE = "pkg.torch.onnx.stack_trace"
-_PLACEHOLDERS = frozenset({"?", "*", "none", "null", "unk", "unknown", "-1", "_"})
-"""Names that exporters give to every dynamic axis alike, so that they say nothing of its size."""
-
-
-def read_model(proto: Any, folder: Path | None = None) -> Model:
-    """Convert a ModelProto. `folder` is where its external data may be."""
-    constants = Constants(folder)
-    opsets = _opsets(proto.opset_import) if proto.opset_import or proto.ir_version > 2 else {"": 1}
-    graph = Converter(opsets, constants).graph(proto.graph, overridable=proto.ir_version >= 4)
-    functions = {
-        (_domain(f.domain), f.name, f.overload): read_function(f, opsets, constants)
-        for f in proto.functions
-    }
-    remarks = constants.remarks() + _nonstandard_dims(proto.graph)
-    return Model(graph, functions, remarks, ir_version=proto.ir_version, opsets=opsets)
-
-
-def read_function(proto: Any, opsets: dict[str, int], constants: Constants) -> Function:
-    converter = Converter(opsets | _opsets(proto.opset_import), constants)
-    inputs = [(name, _UNKNOWN) for name in proto.input]
-    nodes = converter.nodes(proto.node)
-    body = Graph(proto.name, inputs, (), nodes, proto.output[:], trace=partial(_trace, proto))
-    return Function(
-        body, Operator("", proto.name, None, 0, *converter.attributes(proto.attribute_proto))
-    )
-
-
-def read_type(proto: Any) -> Declared:
-    match proto.WhichOneof("value"):
-        case "tensor_type" | "sparse_tensor_type" as field:
-            tensor = getattr(proto, field)
-            shape = tuple(map(_dim, tensor.shape.dim)) if tensor.HasField("shape") else None
-            dtype = ONNX_DTYPES.get(tensor.elem_type)
-            return Declared("tensor" if field == "tensor_type" else "sparse", dtype, shape)
-        case "sequence_type":
-            return Declared("sequence", item=read_type(proto.sequence_type.elem_type))
-        case "optional_type":
-            return Declared("optional", item=read_type(proto.optional_type.elem_type))
-        case "map_type":
-            key, item = (
-                ONNX_DTYPES.get(proto.map_type.key_type),
-                read_type(proto.map_type.value_type),
-            )
-            return Declared("opaque", f"map({key},{item.dtype})")
-        case "opaque_type":
-            return Declared("opaque", f"opaque({proto.opaque_type.name})")
-    return _UNKNOWN
-
-
-def _dim(proto: Any) -> int | str | None:
-    if proto.HasField("dim_value"):
-        return proto.dim_value if proto.dim_value >= 0 else None
-    return None if proto.dim_param.lower() in _PLACEHOLDERS else proto.dim_param or None
-
-
-def _nonstandard_dims(graph: Any) -> list[Remark]:
-    for value in graph.input:
-        for axis, dim in enumerate(value.type.tensor_type.shape.dim):
-            if dim.dim_value < 0 or dim.dim_param.lower() in _PLACEHOLDERS:
-                declared = f"declares axis {axis} as {dim.dim_param or dim.dim_value!r}"
-                message = f"input {value.name!r} {declared}; each such axis is a size of its own"
-                return [Remark("nonstandard-dim", message)]
-    return []
 
 
 def _trace(graph: Any, node: Node) -> str:
@@ -94,91 +32,173 @@ def _trace(graph: Any, node: Node) -> str:
     return text.decode(errors="replace") if isinstance(text, bytes) else str(text)
 
 
-def _domain(name: str) -> str:
+def domain_name(name: str) -> str:
     return "" if name == "ai.onnx" else name
 
 
-def _opsets(imports: Iterable[Any]) -> dict[str, int]:
-    return {_domain(opset.domain): opset.version for opset in imports}
+def read_opsets(imports: Iterable[Any]) -> dict[str, int]:
+    return {domain_name(opset.domain): opset.version for opset in imports}
+
+
+@dataclass
+class Reading:
+    """What all the graphs of a model share, and what is noticed in them."""
+
+    constants: Constants
+    ir_version: int
+    remarks: list[Remark] = field(default_factory=list)
+    flawed: list[tuple[Flaw, Remark]] = field(default_factory=list)
+    """The tensors whose data is wrong."""
 
 
 class Converter:
     """Converts graphs under one set of opsets, and shares what repeats in them."""
 
-    def __init__(self, opsets: dict[str, int], constants: Constants) -> None:
-        self._opsets, self._constants = opsets, constants
+    def __init__(
+        self, opset_of: Callable[[str], int | None], reading: Reading, *, in_function: bool = False
+    ) -> None:
+        self._opset_of, self._reading, self._in_function = opset_of, reading, in_function
         self._operators: dict[tuple[Any, ...], Operator] = {}
         self._types: dict[bytes, Declared] = {}
 
     def graph(self, proto: Any, *, overridable: bool = False) -> Graph:
         """With `overridable`, an initializer that is also an input is only that input's default."""
-        constants = [(tensor.name, self._constants.read(tensor)) for tensor in proto.initializer]
-        constants += [(s.values.name, self._sparse(s)) for s in proto.sparse_initializer]
-        inputs = self._declarations(proto.input)
+        reader = self._reading.constants
+        stored = [(tensor.name, *reader.dense(tensor)) for tensor in proto.initializer]
+        stored += [(s.values.name, *reader.sparse(s)) for s in proto.sparse_initializer]
+        flaws = {name: flaw for name, _, flaw in stored if flaw}
+        constants = [(name, value) for name, value, _ in stored]
+        inputs = self._with_defaults(self._declarations(proto.input), dict(constants))
         if overridable:
             fed = dict(inputs)
             constants = [(name, value) for name, value in constants if name not in fed]
         else:
-            stored = dict(constants)
-            inputs = [(name, declared) for name, declared in inputs if name not in stored]
+            defaults = dict(constants)
+            inputs = [(name, declared) for name, declared in inputs if name not in defaults]
         outputs = self._declarations(proto.output)
         claims = self._declarations(proto.value_info) + outputs
         names = [name for name, _ in outputs]
-        nodes = self.nodes(proto.node)
-        return Graph(proto.name, inputs, constants, nodes, names, claims, partial(_trace, proto))
+        nodes = self._nodes(proto.node, flaws)
+        graph = Graph(proto.name, inputs, constants, nodes, names, claims, partial(_trace, proto))
+        self._note_flaws(graph, flaws)
+        return graph
 
-    def nodes(self, protos: Iterable[Any]) -> list[Node]:
+    def function(self, proto: Any) -> Function:
+        flaws: dict[str, Flaw] = {}
+        inputs, nodes = [(name, _UNKNOWN) for name in proto.input], self._nodes(proto.node, flaws)
+        body = Graph(proto.name, inputs, (), nodes, proto.output[:], trace=partial(_trace, proto))
+        self._note_flaws(body, flaws)
+        return Function(body, self.defaults(proto.name, proto.attribute_proto))
+
+    def defaults(self, name: str, protos: Iterable[Any]) -> Operator:
+        return Operator("", name, None, 0, *self._attributes(protos, []))
+
+    def _with_defaults(
+        self, inputs: list[tuple[str, Declared]], defaults: dict[str, Value]
+    ) -> list[tuple[str, Declared]]:
+        """An input must fit the initializer of its name, and has its shape if it states none."""
+        completed = []
+        for name, declared in inputs:
+            if isinstance(default := defaults.get(name), Tensor):
+                if not declared.admits(default):
+                    message = f"the input {name!r} is {declared}, but its initializer is {default}"
+                    self._reading.remarks.append(Remark("invalid-weights", message))
+                elif declared.shape is None:
+                    declared = Declared("tensor", default.dtype, cast(Any, default.shape))
+            completed.append((name, declared))
+        return completed
+
+    def _note_flaws(self, graph: Graph, flaws: dict[str, Flaw]) -> None:
+        """onnxruntime drops a tensor that nothing reads before it looks at its data."""
+        if not flaws:
+            return
+        used = {*graph.outputs, *(name for node in graph.nodes for name in node.reads)}
+        producers = {name: node for node in graph.nodes for name in node.outputs}
+        for name, flaw in flaws.items():
+            code, unused = ("invalid-weights", "") if name in used else ("breaks-spec", "unused ")
+            message = f"the {unused}tensor {name!r} {flaw.predicate}"
+            self._reading.flawed.append((flaw, Remark(code, message, producers.get(name))))
+
+    def _nodes(self, protos: Iterable[Any], flaws: dict[str, Flaw]) -> list[Node]:
         nodes = []
         for index, proto in enumerate(protos):
             outputs = proto.output[:]
-            key: tuple[Any, ...] = proto.op_type, proto.domain, proto.overload, len(outputs)
+            written = tuple(map(bool, outputs)) if "" in outputs else len(outputs)
+            key: tuple[Any, ...] = proto.op_type, proto.domain, proto.overload, written
             for attribute in proto.attribute[:]:
                 key += (attribute.SerializeToString(),)
-            operator = self._operators.get(key) or self._operator(proto, key)
-            nodes.append(Node(operator, proto.name, index, proto.input[:], outputs))
+            if operator := self._operators.get(key):
+                nodes.append(Node(operator, proto.name, index, proto.input[:], outputs))
+            else:
+                nodes.append(self._first_node(proto, index, key, flaws))
         return nodes
 
-    def attributes(self, protos: Iterable[Any]) -> tuple[dict[str, Any], dict[str, str]]:
+    def _first_node(
+        self, proto: Any, index: int, key: tuple[Any, ...], flaws: dict[str, Flaw]
+    ) -> Node:
+        """A node whose operator has not been met yet."""
+        domain, outputs = domain_name(proto.domain), proto.output[:]
+        found: list[Flaw] = []
+        call = domain, proto.op_type, self._opset_of(domain), len(outputs)
+        omitted = tuple(place for place, name in enumerate(outputs) if not name)
+        operator = Operator(
+            *call, *self._attributes(proto.attribute, found), proto.overload, omitted
+        )
+        node = Node(operator, proto.name, index, proto.input[:], outputs)
+        remarks = list(self._misspellings(proto, node))
+        self._reading.remarks += remarks
+        if found:
+            flaws.update(dict.fromkeys(outputs[:1], found[0]))
+        elif not operator.graphs and not remarks:
+            self._operators[key] = operator
+        return node
+
+    def _misspellings(self, proto: Any, node: Node) -> Iterator[Remark]:
+        """What is wrong with how a node's attributes are written, whatever its operator."""
+        names = set()
+        for attribute in proto.attribute:
+            subject = f"the attribute {attribute.name!r} of {proto.op_type}"
+            if attribute.name in names:
+                yield Remark("invalid-node", f"{subject} is given twice", node)
+            if not attribute.type and self._reading.ir_version >= 2:
+                yield Remark("invalid-node", f"{subject} has no type", node)
+            if attribute.ref_attr_name and not self._in_function:
+                yield Remark("breaks-spec", f"{subject} refers to a function's, outside any", node)
+            names.add(attribute.name)
+
+    def _attributes(
+        self, protos: Iterable[Any], flaws: list[Flaw]
+    ) -> tuple[dict[str, Any], dict[str, str]]:
         """The values of the attributes, and their kinds."""
         values, kinds = {}, {}
         for proto in protos:
-            kind, field = _ATTRIBUTES.get(proto.type) or _untyped(proto)
-            value = getattr(proto, field)
-            if proto.ref_attr_name:
+            kind, name = _ATTRIBUTES.get(proto.type) or _untyped(proto)
+            value = getattr(proto, name)
+            if proto.ref_attr_name and self._in_function:
                 value = Reference(proto.ref_attr_name)
             elif kind in ("INTS", "FLOATS"):
                 value = tuple(value[:])
             elif kind.endswith("S"):
-                value = tuple(self._attribute(kind[:-1], item) for item in value)
+                value = tuple(self._attribute(kind[:-1], item, flaws) for item in value)
             else:
-                value = self._attribute(kind, value)
+                value = self._attribute(kind, value, flaws)
             values[proto.name], kinds[proto.name] = value, kind
         return values, kinds
 
-    def _operator(self, proto: Any, key: tuple[Any, ...]) -> Operator:
-        domain = _domain(proto.domain)
-        call = domain, proto.op_type, self._opsets.get(domain), len(proto.output)
-        operator = Operator(*call, *self.attributes(proto.attribute), proto.overload)
-        if not operator.graphs:
-            self._operators[key] = operator
-        return operator
-
-    def _attribute(self, kind: str, value: Any) -> Any:
+    def _attribute(self, kind: str, value: Any, flaws: list[Flaw]) -> Any:
         match kind:
             case "STRING":
                 return value.decode(errors="replace")
-            case "TENSOR":
-                return self._constants.read(value)
-            case "SPARSE_TENSOR":
-                return self._sparse(value)
+            case "TENSOR" | "SPARSE_TENSOR":
+                reader = self._reading.constants
+                tensor, flaw = reader.dense(value) if kind == "TENSOR" else reader.sparse(value)
+                flaws += filter(None, [flaw])
+                return tensor
             case "GRAPH":
                 return self.graph(value)
             case "TYPE_PROTO":
                 return read_type(value)
         return value
-
-    def _sparse(self, proto: Any) -> Value:
-        return self._constants.read(proto.values, proto.dims)
 
     def _declarations(self, protos: Iterable[Any]) -> list[tuple[str, Declared]]:
         declarations = []
@@ -192,5 +212,5 @@ class Converter:
 
 def _untyped(proto: Any) -> tuple[str, str]:
     """Before IR version 2 an attribute had no type but the field that it filled."""
-    filled = {field.name for field, _ in proto.ListFields()}
+    filled = {each.name for each, _ in proto.ListFields()}
     return next((pair for pair in _ATTRIBUTES.values() if pair[1] in filled), ("UNDEFINED", "i"))

@@ -3,88 +3,82 @@
 from __future__ import annotations
 
 import math
-import os
 import struct
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 from inferlint.errors import InferlintError
-from inferlint.ir.dtypes import ONNX_DTYPES
-from inferlint.ir.graph import Remark
+from inferlint.ir.dtypes import ONNX_DTYPES, is_float
 from inferlint.ir.values import MAX_STORED_ELEMENTS, UNKNOWN, Element, Stored, Tensor, Value
+from inferlint.readers.onnx.storage import (
+    EXTERNAL,
+    ExternalData,
+    Flaw,
+    byte_count,
+    field_of,
+    inline_flaw,
+)
 
-_EXTERNAL = 1
 _MAX_SHARED_ELEMENTS = 64
-# By dtype: the `struct` code of an element in raw_data, and the field that holds it otherwise.
-_STORAGE = {
-    "float32": ("f", "float_data"), "float64": ("d", "double_data"), "int64": ("q", "int64_data"),
-    "uint32": ("I", "uint64_data"), "uint64": ("Q", "uint64_data"), "int32": ("i", "int32_data"),
-    "int16": ("h", "int32_data"), "uint16": ("H", "int32_data"), "int8": ("b", "int32_data"),
-    "uint8": ("B", "int32_data"), "bool": ("?", "int32_data"), "float16": ("H", "int32_data"),
-    "bfloat16": ("H", "int32_data"), "string": ("", "string_data"),
+_CODES = {
+    "float32": "f", "float64": "d", "int64": "q", "uint32": "I", "uint64": "Q", "int32": "i",
+    "int16": "h", "uint16": "H", "int8": "b", "uint8": "B", "bool": "?", "float16": "H",
+    "bfloat16": "H", "string": "",
 }  # fmt: skip
+"""By dtype, the `struct` code of an element in raw data."""
 
 
 class Constants:
-    """Reads the tensors of one model. External data comes from inside `folder`, or not at all."""
+    """Reads the tensors of one model."""
 
-    def __init__(self, folder: Path | None) -> None:
-        self._folder = folder
+    def __init__(self, external: ExternalData) -> None:
+        self._external = external
         self._shared: dict[tuple[Any, ...], Tensor] = {}  # Equal constants are one object.
-        self._files: dict[str, Path | None] = {}
 
-    def read(self, proto: Any, dims: Any = None) -> Value:
-        """A dense tensor or, given its `dims`, the sparse tensor that has these values."""
-        dtype, shape = ONNX_DTYPES.get(proto.data_type), (proto.dims if dims is None else dims)[:]
-        if shape and min(shape) < 0:
-            raise InferlintError(f"the tensor {proto.name!r} has a negative size: {shape}")
+    def dense(self, proto: Any) -> tuple[Value, Flaw | None]:
+        """A tensor, and what is wrong with its data."""
+        dtype, shape = ONNX_DTYPES.get(proto.data_type), _shape(proto.name, proto.dims)
         if dtype is None:
-            return UNKNOWN
-        if proto.data_location == _EXTERNAL:
-            self._locate(proto)
+            return UNKNOWN, None
         count = math.prod(shape)
-        if dims is not None or count > MAX_STORED_ELEMENTS or dtype not in _STORAGE:
-            return self._shared.setdefault((dtype, *shape), Tensor(dtype, shape))
+        if proto.data_location != EXTERNAL:
+            flaw = inline_flaw(proto, dtype, count)
+        elif dtype == "string":
+            flaw = Flaw("raw", "is of strings, which cannot be stored externally")
+        else:
+            flaw = self._external.flaw(proto, byte_count(dtype, count))
+        if flaw or count > MAX_STORED_ELEMENTS or dtype not in _CODES:
+            return self._blank(dtype, shape), flaw
         tensor = Stored(dtype, shape, lambda: self._decode(proto, dtype, count))
-        raw = proto.raw_data if count <= _MAX_SHARED_ELEMENTS else b""
-        return self._shared.setdefault((dtype, raw, *shape), tensor) if raw else tensor
+        raw = (
+            proto.raw_data
+            if count <= _MAX_SHARED_ELEMENTS and proto.data_location != EXTERNAL
+            else b""
+        )
+        return self._shared.setdefault((dtype, raw, *shape), tensor) if raw else tensor, None
 
-    def remarks(self) -> list[Remark]:
-        absent = [name for name, path in self._files.items() if path is None]
-        if not absent or self._folder is None:
-            return []
-        others = f" and {len(absent) - 1} more files are" if absent[1:] else " is"
-        where = f"{absent[0]!r}{others} not in the model's folder"
-        return [Remark("missing-weights", f"{where}; shapes are checked without these weights")]
+    def sparse(self, proto: Any) -> tuple[Value, Flaw | None]:
+        """The dense tensor that a sparse one stands for."""
+        shape = _shape(proto.values.name, proto.dims)
+        (values, flaw), (indices, other) = self.dense(proto.values), self.dense(proto.indices)
+        if not isinstance(values, Tensor):
+            return UNKNOWN, None
+        if not isinstance(indices, Tensor) or math.prod(shape) > MAX_STORED_ELEMENTS:
+            return self._blank(values.dtype, shape), flaw or other
+        return Stored(values.dtype, shape, lambda: _spread(values, indices, shape)), flaw or other
 
-    def _locate(self, proto: Any) -> Path | None:
-        name = next((entry.value for entry in proto.external_data if entry.key == "location"), "")
-        if name not in self._files:
-            self._files[name] = None
-            if self._folder and isinstance(name, str) and os.path.isfile(self._folder / name):
-                path = (self._folder / name).resolve()
-                self._files[name] = path if path.is_relative_to(self._folder.resolve()) else None
-        return self._files[name]
-
-    def _external(self, proto: Any, length: int) -> bytes:
-        offset = next((entry.value for entry in proto.external_data if entry.key == "offset"), "0")
-        if (path := self._locate(proto)) is None:
-            return b""
-        try:
-            with path.open("rb") as file:
-                file.seek(int(offset))
-                return file.read(length)
-        except (OSError, ValueError):
-            return b""
+    def _blank(self, dtype: str, shape: Sequence[int]) -> Tensor:
+        return self._shared.setdefault((dtype, *shape), Tensor(dtype, shape))
 
     def _decode(self, proto: Any, dtype: str, count: int) -> tuple[Element, ...] | None:
-        code, field = _STORAGE[dtype]
+        code = _CODES[dtype]
         length = count * struct.calcsize("<" + code)
-        raw = self._external(proto, length) if proto.data_location == _EXTERNAL else proto.raw_data
+        is_external = proto.data_location == EXTERNAL
+        raw = self._external.read(proto, length) if is_external else proto.raw_data
         if raw and len(raw) == length:
             items = struct.unpack(f"<{count}{code}", raw)
         else:
-            items = tuple(getattr(proto, field)[:])
+            items = tuple(getattr(proto, field_of(dtype).name)[:])
         if len(items) != count:
             return None
         if dtype == "string":
@@ -95,3 +89,26 @@ class Constants:
             words = (((item & 0xFFFF) << shift).to_bytes(4, "little") for item in items)
             return tuple(struct.unpack(form, word)[0] for word in words)
         return tuple(map(bool, items)) if dtype == "bool" else items
+
+
+def _shape(name: str, dims: Any) -> list[int]:
+    shape: list[int] = dims[:]
+    if shape and min(shape) < 0:
+        raise InferlintError(f"the tensor {name!r} has a negative size: {shape}")
+    return shape
+
+
+def _spread(values: Tensor, indices: Tensor, shape: Sequence[int]) -> tuple[Element, ...] | None:
+    """The indices are offsets, or a row of coordinates for each value."""
+    given, places = values.elements, indices.elements
+    if given is None or places is None or not all(type(place) is int for place in places):
+        return None
+    if indices.shape == (len(given), len(shape)):
+        rank, strides = len(shape), [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+        rows = (places[row * rank : (row + 1) * rank] for row in range(len(given)))
+        places = tuple(sum(i * step for i, step in zip(row, strides, strict=True)) for row in rows)
+    if len(places) != len(given):
+        return None
+    zero = {"string": "", "bool": False}.get(values.dtype, 0.0 if is_float(values.dtype) else 0)
+    stored = dict(zip(places, given, strict=True))
+    return tuple(stored.get(offset, zero) for offset in range(math.prod(shape)))
