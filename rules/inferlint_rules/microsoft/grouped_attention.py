@@ -96,11 +96,7 @@ def group_query_attention(
     require_together(c, q_norm_weight, k_norm_weight, "q_norm_weight and k_norm_weight")
     c.require_shape(q_norm_weight, (head,), "q_norm_weight")
     c.require_shape(k_norm_weight, (head,), "k_norm_weight")
-    c.require_choice(qk_output, (0, 1, 2), "qk_output")
-    c.require_attribute(
-        (qk_output != 0) == (c.output_count == 4),
-        "both of qk_output and a fourth output, or neither",
-    )
+    _require_scores(c, qk_output, past_key)
     capacity = past if slides else maximum(past, total)
     present = (past_key or query).with_shape((batch, kv_num_heads, capacity, stored))
     scores = query.with_shape((batch, num_heads, length, total))
@@ -213,6 +209,16 @@ def _require_position_ids(c: Context, ids: Tensor | None, batch: Dim, length: Di
     c.require(given >= length, need, sizes=(given, length))
     if ids.rank > 2 or c.decide(given > length):
         tolerate(c, f"position_ids to have shape [{batch}, {length}], but it is {ids}")
+
+
+def _require_scores(c: Context, qk_output: int, past_key: Tensor | None) -> None:
+    """The attribute and the output go together. Without a past, onnxruntime checks one way only."""
+    if c.require_choice(qk_output, (0, 1, 2), "qk_output"):
+        c.require_attribute(c.output_count == 4, "a fourth output with qk_output")
+    elif c.output_count == 4:
+        need = "qk_output for its fourth output"
+        c.require_attribute(past_key is None, need)
+        tolerate(c, need)
 
 
 def _require_cache_scale(c: Context, cache: str, quantization: str, scale: Tensor | None) -> None:

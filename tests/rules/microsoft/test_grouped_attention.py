@@ -45,6 +45,7 @@ test_rules = rule_tests(
             step(2, 3, None, 3, *ROTARY, i64(2, 5), do_rotary=1, warning="position_ids"),
             step(2, 3, None, 3, *[f32(9, 8, 1)] * 2, do_rotary=1, warning="rank 2"),
             step(2, 3, None, 3, sliding_window_cache=2),
+            step(2, 3, None, 3, outputs=4, warning="qk_output"),
             Sample(
                 f32(1, 1, 64),
                 *[f32(1, 1, 32)] * 2,
