@@ -47,9 +47,8 @@ def gather_nd(c: Context, data: Tensor, indices: Tensor, *, batch_dims: int = 0)
     c.require((length >= 1) & (length <= most), need, sizes=(length,))
     depth = next((k for k in range(1, most) if c.case(equal(length, k))), most)
     shape = indices.shape[:-1] + data.shape[batch_dims + depth :]
-    if not aligned:
-        return data.with_shape(shape)
-    return _read(data, _at_tuples(c, data, indices, depth, batch_dims), shape)
+    offsets = _at_tuples(c, data, indices, depth, batch_dims)
+    return _read(data, offsets if aligned else None, shape)
 
 
 def _batches_align(c: Context, data: Tensor, indices: Tensor, batch_dims: int) -> bool:

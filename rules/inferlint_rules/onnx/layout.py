@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import pairwise
 
 from inferlint.rules import (
     Context,
@@ -14,7 +14,6 @@ from inferlint.rules import (
     equal,
     rule,
     scalar,
-    unequal,
     vector,
 )
 from inferlint_rules.families.broadcast import broadcast_shapes
@@ -96,18 +95,14 @@ def _constant_axes(c: Context, axes: Tensor) -> Sequence[int]:
 
 
 def _squeezed_anywhere(c: Context, data: Tensor, axes: Tensor) -> Tensor:
-    chosen = c.elements(axes)
     ones = [axis for axis, dim in enumerate(data.shape) if c.decide(equal(dim, 1)) is not False]
     if not ones:
         c.fail(f"an axis of size 1 to drop, but its input is {data}")
-    if len(ones) < len(chosen):
-        c.give_up("its input axes is not a constant, and must name some axis twice")
-    for a, b in combinations(chosen, 2):  # onnxruntime drops a repeated axis once.
-        c.assume(unequal(a % data.rank, b % data.rank))
-    if len(ones) == len(chosen):
+    if len(ones) == 1:
         return squeezed(c, data, ones)
-    sources = (data.shape[i : i + len(chosen) + 1] for i in range(data.rank - len(chosen)))
-    return data.with_shape(_one_of(c, dims, axes) for dims in sources)
+    if axes.size != 1:  # onnxruntime drops a repeated axis once.
+        c.give_up("its input axes is not a constant, and may name an axis twice")
+    return data.with_shape(_one_of(c, dims, axes) for dims in pairwise(data.shape))
 
 
 def _unsqueezed_anywhere(c: Context, data: Tensor, axes: Tensor) -> Tensor:

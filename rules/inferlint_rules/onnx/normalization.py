@@ -34,7 +34,7 @@ def batch_normalization(
         c.require_attribute(c.output_count in (1, 5), f"1 output or 5, not {c.output_count}")
     c.require_min_rank(x, 1, "X")
     parameters = {"scale": scale, "B": bias, "the mean": mean, "the variance": var}
-    if spatial or c.opset < 7:
+    if spatial == 1 or c.opset < 7:
         require_per_channel(c, x.shape[1] if x.rank > 1 else 1, **parameters)
     else:
         for name, parameter in parameters.items():
@@ -126,6 +126,6 @@ def dropout(
     for name, given in (("ratio", ratio), ("training_mode", training_mode)):
         c.require_shape(given, (), name)
     for share in (ratio and ratio.elements) or ():
-        if isinstance(share, float):
+        if c.opset >= 12 and isinstance(share, float):
             c.require(0 <= share < 1, f"a ratio from 0 to below 1, not {share:g}")
     return data.blank(), data.with_dtype("bool" if c.opset >= 10 else data.dtype)

@@ -64,7 +64,7 @@ test_rules = rule_tests(
     ),
     OpInfo(
         "Squeeze",
-        [Sample("float32[1,3,1,4]", Fed(axes)) for axes in ([0], [-2], [2, 0])],
+        [Sample("float32[1,3,1,4]", Fed(axes)) for axes in ([0], [-2], [2, 0], [0, 0])],
         data_dependent=True,
         ensure_outputs_are_inferred=False,
     ),
@@ -164,7 +164,8 @@ test_nets = net_tests(
     [
         ("Unsqueeze", "n,3", 2, ("u1", "u2", "u3", "u4")),
         ("Unsqueeze", "1,1,3", 1, (1, 1, "u1", "u2")),
-        ("Squeeze", "2,1,3,1", 2, (2, 3)),
+        ("Squeeze", "2,1,3", 1, (2, 3)),
+        ("Squeeze", "2,1,3,1", 2, None),
         ("Squeeze", "1,1,n", 1, (1, "u1")),
     ],
 )

@@ -16,6 +16,7 @@ test_rules = rule_tests(
             Sample(X, C, C, C, C, training_mode=1, outputs=3),
             Sample(X, C, C, C, C, opset=9, outputs=5),
             Sample(X, *["float32[6,4]"] * 4, opset=7, spatial=0),
+            Sample(X, *["float32[6,4]"] * 4, opset=7, spatial=2),
             Sample("float32[5]", *["float32[1]"] * 4),
         ],
         errors=[
@@ -82,6 +83,7 @@ test_rules = rule_tests(
             Sample(X, 0.5, np.bool_(True), outputs=2),
             Sample("float32[]", opset=10, outputs=2, ratio=0.1),
             Sample(X, opset=7, outputs=2),
+            Sample(X, opset=10, ratio=1.0),
         ],
         errors=[
             Sample(X, [0.5, 0.5], np.bool_(True), match="ratio to have shape []"),
