@@ -58,6 +58,11 @@ class Ratio(NamedTuple):
         return max((abs(factor) for sizes, factor in terms_of(self.top) if sizes), default=0)
 
     @property
+    def degree(self) -> int:
+        """The most sizes that `top` multiplies together."""
+        return max((len(sizes) for sizes, _ in terms_of(self.top)), default=0)
+
+    @property
     def height(self) -> int:
         """The largest number in `top`."""
         return max(self.slope, abs(constant_of(self.top)))

@@ -39,6 +39,7 @@ class Rounded:
     under: bool = False  # It may be too small, even where a float can hold `value`.
     over: bool = False  # Or too large.
     cancelled: bool = False  # After a difference, the error may exceed the value.
+    arbitrary: bool = False  # `value` is a symbol for the nearest integer, and no more.
 
     def __repr__(self) -> str:
         return f"about {self.value.top if self.value.bottom == 1 else self.value}"
@@ -68,8 +69,7 @@ def _tracked(x: Real) -> Rounded:
     value = as_ratio(x)
     if not isinstance(x, float):
         return Rounded(value, repr(value))
-    drift = _drift(x)
-    return Rounded(value, repr(x), int(drift != 0), under=drift * x < 0, over=drift * x > 0)
+    return Rounded(value, repr(x), int(_drift(x) != 0))
 
 
 def _drift(x: float) -> float:
@@ -90,7 +90,8 @@ def _is_power_of_two(number: Dim) -> bool:
 
 def _is_short(value: Ratio) -> bool:
     """Whether the numerator stays within the digits of a float32."""
-    return value.height < 2**24 and (value.bottom == 1 or value.slope <= _MAX_SLOPE)
+    slow = value.slope <= _MAX_SLOPE and value.degree <= 1
+    return value.height < 2**24 and (value.bottom == 1 or slow)
 
 
 def _result(x: Rounded, *operands: Rounded) -> Real:
@@ -103,7 +104,7 @@ def anything(name: str, *operands: Real, signed: bool = True) -> Rounded:
     """The result of a function that no fraction of dims follows."""
     origin = _origin(name, *map(_tracked, operands))
     value = Ratio(_any_integer(f"value of {origin}", signed=signed), 1)
-    return Rounded(value, origin, 1, close=False, under=True, over=True, cancelled=signed)
+    return Rounded(value, origin, 1, close=False, cancelled=signed, arbitrary=True)
 
 
 def _any_integer(computation: str, *, signed: bool) -> Expr:
@@ -128,9 +129,11 @@ def plus(dtype: str, first: Real, second: Real) -> Real:
     if first == 0 or second == 0:
         return first if second == 0 else second
     a, b = _tracked(first), _tracked(second)
+    positive = is_nonnegative(a) and is_nonnegative(b)
+    if a.arbitrary or b.arbitrary:
+        return anything(f"{dtype} +", a, b, signed=not positive)
     value, roundings = a.value.plus(b.value), a.roundings + b.roundings + 1
     both = bool(a.roundings and b.roundings)
-    loses_digits = roundings > 1 and not (is_nonnegative(a) and is_nonnegative(b))
     total = Rounded(
         value,
         _origin(f"{dtype} +", a, b),
@@ -138,7 +141,7 @@ def plus(dtype: str, first: Real, second: Real) -> Real:
         close=a.close and b.close and _is_short(value) and roundings <= _FEW_ROUNDINGS,
         under=both or a.under or b.under,
         over=both or a.over or b.over,
-        cancelled=a.cancelled or b.cancelled or loses_digits,
+        cancelled=a.cancelled or b.cancelled or (roundings > 1 and not positive),
     )
     return _result(total, a, b)
 
@@ -156,8 +159,8 @@ def over(dtype: str, first: Real, second: Real) -> Real:
 def _scaled(dtype: str, first: Real, second: Real, *, dividing: bool) -> Real:
     a, b = _tracked(first), _tracked(second)
     name = f"{dtype} {'/' if dividing else '*'}"
-    if a.cancelled or b.cancelled:  # A factor would magnify an error that has no known size.
-        return anything(name, a, b)
+    if a.cancelled or b.cancelled or a.arbitrary or b.arbitrary:  # Their errors would grow.
+        return anything(name, a, b, signed=not (is_nonnegative(a) and is_nonnegative(b)))
     value = a.value.over(b.value) if dividing else a.value.times(b.value)
     origin, roundings = _origin(name, a, b), a.roundings + b.roundings + 1
     if not b.roundings and all(map(_is_power_of_two, b.value)) and b.value.top >= 0:
@@ -195,6 +198,7 @@ def chosen(pick: Callable[[Dim, Dim], Dim], first: Real, second: Real) -> Real:
         a.under or b.under,
         a.over or b.over,
         a.cancelled or b.cancelled,
+        a.arbitrary or b.arbitrary,
     )
 
 

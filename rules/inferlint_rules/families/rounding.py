@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Dim, Element, Expr, Ratio, Tensor, equal
+from array import array
+from functools import lru_cache
+
+from inferlint.rules import Context, Dim, Element, Expr, Ratio, Tensor, as_ratio, equal
 from inferlint_rules.families import arithmetic, floats
 from inferlint_rules.families.elements import is_small
 from inferlint_rules.families.floats import Real, Rounded
 
 _FRACTIONS = 2**24  # As many as a float32 tells apart.
+_TRIED_SIZES = 2**14
 
 
 def root(c: Context, dtype: str, square: Element) -> Element:
@@ -26,7 +30,21 @@ def scaled_size(c: Context, size: Dim, scale: Real) -> Dim:
     if isinstance(product, float):
         return int(product)
     result = floats.floor(product)
+    if not c.is_known(result) and isinstance(scale, float) and _acts_as_its_fraction(scale):
+        c.assume(size < _TRIED_SIZES)
+        return as_ratio(scale).times(Ratio(size, 1)).floor()
     return named(c, result) if isinstance(product, Rounded) else result
+
+
+@lru_cache(64)
+def _acts_as_its_fraction(scale: float) -> bool:
+    """Whether a scale of a few decimals, such as 0.601, gives what they say at every tried size."""
+    top, bottom = as_ratio(scale)
+    if not (isinstance(top, int) and isinstance(bottom, int) and bottom <= 1000):
+        return False
+    sizes = range(_TRIED_SIZES)
+    products = array("f", (size * scale for size in sizes))
+    return all(int(products[size]) == size * top // bottom for size in sizes)
 
 
 def with_names(c: Context, source: Tensor, whole: Tensor) -> Tensor:

@@ -98,7 +98,7 @@ def _count(c: Context, dtype: str, first: Real, last: Real, step: Real) -> Dim:
     """onnxruntime counts the steps in float64, whatever the dtype."""
     finite = all(math.isfinite(x) for x in (first, last, step) if isinstance(x, float))
     c.require(finite, "finite bounds")
-    c.require(unequal(floats.ideal(step).top, 0), "a delta other than 0")
+    c.require(unequal(floats.sign_of_difference(step, 0), 0), "a delta other than 0")
     steps = arithmetic.divide("float64", arithmetic.subtract("float64", last, first), step)
     if isinstance(steps, float):
         c.require(math.isfinite(steps), "finite bounds")

@@ -167,7 +167,9 @@ def _divided(c: Context, a: Tensor, b: Tensor, fold: Fold) -> Tensor:
     for divisor in divisors or ():
         if isinstance(divisor, Expr) and not is_float(b.dtype) and c.decide(a.size >= 1):
             c.require(unequal(divisor, 0), f"its divisor, {divisor}, not to be 0")
-        elif isinstance(divisor, Expr | Ratio | Rounded):
+        elif isinstance(divisor, Expr | Ratio) or (
+            isinstance(divisor, Rounded) and not divisor.arbitrary
+        ):
             c.assume(unequal(floats.ideal(divisor).top, 0))
     return _spanning(c, a, b, fold)
 

@@ -122,10 +122,12 @@ def _scaled(c: Context, old: Sequence[Dim], scales: Tensor) -> Sequence[Dim]:
 def _scale(c: Context, size: Dim, scale: Real) -> Dim:
     if scale == 1:
         return size
+    if isinstance(scale, float):
+        c.require(abs(scale) < 2**63, f"scales that give a size, not {scale:.9g}")
     factor = floats.ideal(scale)
     if c.op_type == "Upsample":
-        c.require(factor.top >= factor.bottom, f"scales of 1 or more, not {factor}")
-    c.require(factor.top > 0, f"scales above 0, not {factor}")
+        c.require(floats.sign_of_difference(scale, 1) >= 0, f"scales of 1 or more, not {factor}")
+    c.require(floats.sign_of_difference(scale, 0) > 0, f"scales above 0, not {factor}")
     new = scaled_size(c, size, scale)
     if (
         isinstance(size, int)

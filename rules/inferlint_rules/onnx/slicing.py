@@ -53,7 +53,7 @@ def _cut(c: Context, size: Dim, start: Dim, end: Dim, step: Dim) -> tuple[Dim, D
     c.require(unequal(step, 0), "steps other than 0")
     forward = c.decide(step > 0)
     if forward is None:
-        return start, step, c.data_dependent(most=size)
+        return c.counter(), step, c.data_dependent(most=size)
     if forward:
         first, stop = _clamp(c, start, size, 0, size), _clamp(c, end, size, 0, size)
     else:

@@ -36,6 +36,7 @@ test_rules = rule_tests(
             Sample(X, None, [2.0, 2.0], match="scales to be 4"),
             Sample(X, None, None, [4, 5], match="sizes to be 4"),
             Sample(X, None, [1.0, 1.0, 0.0, 1.0], match="scales above 0"),
+            Sample(X, None, [1.0, 1.0, 3e38, 1.0], match="scales that give a size"),
             Sample(X, None, None, [2, 3, 0, 5], match="sizes of 1 or more"),
             Sample("float32[0,3]", None, None, [2, 3], match="elements on an axis"),
             Sample(X, None, [1.0] * 4, mode="bilinear", match="mode"),
@@ -74,6 +75,7 @@ def check(opset, size, call):
         (30, 2.1, 62, []),
         ("h", 0.5, "h // 2", []),
         ("h", 0.7, "(7 * h) // 10", []),
+        ("h", 0.601, "(601 * h) // 1000", []),
         ("h", 2.1, "u1", []),
     ],
 )

@@ -121,6 +121,15 @@ def test_a_rounded_size_still_bounds_the_input():
     assert {50, 51} <= set(admitted) <= {49, 50, 51}
 
 
+def test_a_multiple_of_an_unknown_float_may_be_any_size():
+    model = parse("""g (float[n] x, float[1,15] w) => (float[] y)
+        <float a = {0.3}, float b = {10}> {
+        s = Shape (x) f = Cast <to = 1> (s) p = Pow (f, a) r = Mul (p, b) k = Cast <to = 7> (r)
+        t = ConstantOfShape (k) y = MatMul (w, t) }""")
+    report = analyze(model)
+    assert list(contradictions(report, {"n": 4}, run(model, report, {"n": 4}))) == []
+
+
 @pytest.mark.parametrize("step", [0.01, 0.1, 0.3, 0.5, 0.7, 3])
 def test_a_float_range_has_the_length_that_onnxruntime_counts(step):
     model = parse(f"""g (float[n] x) => (float[] y) <float a = {{0.1}}, float d = {{{step}}}> {{
