@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
@@ -49,10 +48,10 @@ class Kernel(NamedTuple):
 class Limit(NamedTuple):
     """What the kernels of an operator need of a call, once one is chosen."""
 
-    needs: ast.expr
+    needs: str
     reason: str
     """It completes "it needs ..."."""
-    when: ast.expr | None = None
+    when: str = "True"
     opsets: Interval = Interval()
     even_expanded: bool = False
     """Whether it also holds for a call that is expanded into its function body."""

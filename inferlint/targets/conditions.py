@@ -18,7 +18,7 @@ from inferlint.ir.values import Tensor, Value, is_inferred
 from inferlint.readers.expressions import ARITHMETIC, COMPARISONS, FUNCTIONS
 from inferlint.signatures import signature_of
 from inferlint.targets import Limit
-from inferlint.targets.grammar import loop_names
+from inferlint.targets.grammar import loop_names, parse_condition
 
 Scope: TypeAlias = Mapping[str, Any]
 
@@ -40,10 +40,11 @@ def scope_of(
 
 def condition_of(limit: Limit, scope: Scope) -> Condition:
     """What must hold for the call to be within the limit."""
-    applies = _condition(limit.when, scope, if_unknown=False) if limit.when else True
+    applies = _condition(parse_condition(limit.when), scope, if_unknown=False)
     if applies is False:
         return True
-    return any_of((negate(applies), _condition(limit.needs, scope, if_unknown=True)))
+    holds = _condition(parse_condition(limit.needs), scope, if_unknown=True)
+    return any_of((negate(applies), holds))
 
 
 def _condition(node: ast.expr, scope: Scope, if_unknown: bool) -> Condition:

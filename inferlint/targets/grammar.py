@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from inferlint.errors import InferlintError
@@ -28,6 +29,7 @@ class Names(NamedTuple):
     """Whether any other name is an attribute, as for an operator that has no schema."""
 
 
+@lru_cache(4096)
 def parse_condition(text: str) -> ast.expr:
     try:
         tree = ast.parse(" ".join(text.splitlines()).strip(), mode="eval").body

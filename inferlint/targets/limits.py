@@ -12,6 +12,7 @@ from inferlint.ir.steps import Requirement, Step
 from inferlint.ir.values import Value
 from inferlint.targets import Limit, Target
 from inferlint.targets.conditions import condition_of, scope_of
+from inferlint.targets.grammar import parse_condition
 
 _Values = tuple[Value | None, ...]
 
@@ -27,7 +28,7 @@ class Breach(NamedTuple):
     @property
     def attributes(self) -> dict[str, object]:
         """Those of the step that the limit speaks of."""
-        trees = filter(None, (self.limit.when, self.limit.needs))
+        trees = map(parse_condition, (self.limit.when, self.limit.needs))
         names = {n.id for tree in trees for n in ast.walk(tree) if isinstance(n, ast.Name)}
         return {k: value for k, value in self.step.operator.attributes.items() if k in names}
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import ast
 import os
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -55,20 +54,22 @@ def load(target: str | os.PathLike[str]) -> Target:
 
 @cache
 def _shipped(name: str) -> Target:
-    return _read(SHIPPED / f"{name}.toml")
+    """Its conditions are parsed when a model needs them. The tests check them all."""
+    return _read(SHIPPED / f"{name}.toml", is_trusted=True)
 
 
-def _read(path: Path) -> Target:
-    target: Target = at(str(path), _target, parse(path), path)
+def _read(path: Path, is_trusted: bool = False) -> Target:
+    target: Target = at(str(path), _target, parse(path), path, is_trusted)
     return target
 
 
-def _target(table: dict[str, Any], path: Path) -> Target:
+def _target(table: dict[str, Any], path: Path, is_trusted: bool) -> Target:
     version = table.pop("format", None)
     if version is None:
         raise InferlintError(f"a target starts with `format = {FORMAT}`")
     if at("format", _number, version) != FORMAT:
         raise InferlintError(f"it has format {version}, and this inferlint reads format {FORMAT}")
+    read_limits = partial(_limits, is_trusted=is_trusted)
     readers: dict[str, Reader] = {
         "name": lambda given: string(given) or path.stem,
         "unlisted": _support,
@@ -80,8 +81,8 @@ def _target(table: dict[str, Any], path: Path) -> Target:
         "needs-all-function-outputs": _flag,
         "tensors": _tensors,
         "kernels": _kernels,
-        "limits": _limits,
-        "include": list_of(lambda name: _included(path.parent / string(name))),
+        "limits": read_limits,
+        "include": list_of(lambda name: _included(path.parent / string(name), read_limits)),
     }
     values: dict[str, Any] = {"name": path.stem, "kernels": {}} | fields(table, readers)
     limits: dict[tuple[str, str], list[Limit]] = {}
@@ -93,8 +94,8 @@ def _target(table: dict[str, Any], path: Path) -> Target:
     return Target(domains=domains, ir_versions=ir_versions, limits=limits, **values)
 
 
-def _included(path: Path) -> Any:
-    return at(str(path), fields, parse(path), {"limits": _limits}).get("limits", ())
+def _included(path: Path, read_limits: Reader) -> Any:
+    return at(str(path), fields, parse(path), {"limits": read_limits}).get("limits", ())
 
 
 def _tensors(table: Any) -> Tensors:
@@ -140,18 +141,18 @@ def _subject(values: dict[str, Any]) -> tuple[str, Sequence[str]]:
     return domain, operators
 
 
-def _limits(tables: Any) -> list[tuple[tuple[str, str], Limit]]:
+def _limits(tables: Any, is_trusted: bool) -> list[tuple[tuple[str, str], Limit]]:
     limits: list[tuple[tuple[str, str], Limit]] = []
     for number, table in enumerate(typed(tables, list, "[[limits]] tables"), 1):
-        domain, operators, limit = at(f"entry {number}", _limit, table)
+        domain, operators, limit = at(f"entry {number}", _limit, table, is_trusted)
         limits += (((domain, operator), limit) for operator in operators)
     return limits
 
 
-def _limit(table: Any) -> tuple[str, Sequence[str], Limit]:
+def _limit(table: Any, is_trusted: bool) -> tuple[str, Sequence[str], Limit]:
     readers: dict[str, Reader] = {
-        "when": _condition,
-        "needs": _condition,
+        "when": string,
+        "needs": string,
         "reason": string,
         "even-expanded": _flag,
     }
@@ -160,17 +161,17 @@ def _limit(table: Any) -> tuple[str, Sequence[str], Limit]:
     if "needs" not in values:
         raise InferlintError('it needs a condition, as in needs = "X.rank <= 4"')
     opsets = _interval(values, "opset")
-    for operator in operators:
-        names = _names(domain, operator, opsets)
-        for key in ("when", "needs"):
-            if key in values:
-                at(f"{operator}: {key}", check_condition, values[key], names)
-    reason = values.pop("reason", "") or ast.unparse(values["needs"])
-    return domain, operators, Limit(reason=reason, opsets=opsets, **values)
+    reason = values.pop("reason", "") or " ".join(values["needs"].split())
+    limit = Limit(reason=reason, opsets=opsets, **values)
+    if not is_trusted:
+        for operator in operators:
+            at(operator, _check_conditions, limit, _names(domain, operator, opsets))
+    return domain, operators, limit
 
 
-def _condition(text: Any) -> ast.expr:
-    return parse_condition(string(text))
+def _check_conditions(limit: Limit, names: Names) -> None:
+    for key, text in (("when", limit.when), ("needs", limit.needs)):
+        at(key, check_condition, at(key, parse_condition, text), names)
 
 
 def _names(domain: str, operator: str, opsets: Interval) -> Names:

@@ -90,3 +90,8 @@ def test_a_file_from_windows_reads_the_same(tmp_path):
     path.write_text((SHIPPED / path.name).read_text("utf-8"), "utf-8-sig", newline="\r\n")
     assert load(path) == load(str(path)) == load("ngraph")
     assert [kernel.ranks for kernel in load(path).kernels["caffe2", "SpatialBN"]] == [Interval(2)]
+
+
+@pytest.mark.parametrize("path", SHIPPED.glob("*.toml"), ids=lambda path: path.stem)
+def test_a_shipped_target_passes_the_checks_of_any_other_file(path):
+    assert load(path) == load(path.stem)

@@ -2,17 +2,15 @@
 
 # ruff: noqa: E501
 
-import multiprocessing
-import os
 import re
+from contextlib import closing
 
-import numpy as np
 import onnx
-import onnxruntime
 import pytest
 
 from inferlint import analyze
 from inferlint.targets.load import load
+from tests.targets.runtime import Runtime
 
 # A row is `opset: inputs; constants: nodes`. In `bad|good`, the first fails and the second runs.
 GQA = "y, a, b = ms.GroupQueryAttention <num_heads = 2, kv_num_heads = 1"
@@ -145,25 +143,10 @@ def model(row, is_good):
         net ({inputs}) => ({node.split("=")[0]}) {constants and f"<{constants}>"} {{ {node} }}""")
 
 
-def runs(proto):
-    """On zeros, and in a process of its own, since some of these crash."""
-
-    def run():
-        os.close(2)
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level, options.intra_op_num_threads = 4, 1
-        feeds = {}
-        for value in proto.graph.input:
-            tensor = value.type.tensor_type
-            dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type)
-            feeds[value.name] = np.zeros([dim.dim_value for dim in tensor.shape.dim], dtype)
-        onnxruntime.InferenceSession(proto.SerializeToString(), options).run(None, feeds)
-        os._exit(0)
-
-    process = multiprocessing.get_context("fork").Process(target=run)
-    process.start()
-    process.join()
-    return process.exitcode == 0
+@pytest.fixture(scope="module")
+def runs():
+    with closing(Runtime()) as runtime:
+        yield runtime.runs
 
 
 def errors(proto):
@@ -172,7 +155,7 @@ def errors(proto):
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: re.findall(r"\b[A-Z][A-Za-z]+", row)[0])
-def test_a_limit_is_where_onnxruntime_has_it(row):
+def test_a_limit_is_where_onnxruntime_has_it(runs, row):
     bad, good = model(row, is_good=False), model(row, is_good=True)
     assert (runs(bad), runs(good)) == (False, True)
     assert {error.code for error in errors(bad)} == {"target-unsupported"}
@@ -204,7 +187,7 @@ def test_every_limit_has_a_row():
         <domain: "local", opset_import: ["" : 21]> Two (a) => (b, c) { b = Neg (a)  c = Abs (a) }""",
     ],
 )
-def test_what_is_refused_whatever_the_kernels_are(text):
+def test_what_is_refused_whatever_the_kernels_are(runs, text):
     text = text.replace("NET", "net (float[2] x) => (y) { y = Relu (x) }")
     bad, good = (
         onnx.parser.parse_model(re.sub(r"`(.*?)\|(.*?)`", side, text)) for side in (r"\1", r"\2")
