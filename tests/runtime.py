@@ -43,8 +43,20 @@ def contradictions(report, sizes, arrays):
     yield from (f"false error: {d.message}" for d in errors(report))
 
 
-def wrong_values(report, sizes, arrays):
-    """The name of each tensor of a wrong type, and a complaint. Binds fresh symbols in `sizes`."""
+def wrong_values(report, sizes, arrays, *, hidden_sizes=False):
+    """The name of each tensor of a wrong type, and a complaint. Binds fresh symbols in `sizes`.
+
+    With `hidden_sizes`, a dim may use a symbol that no value shows, such as a loop's trip count.
+    """
+
+    def fits(dim, size):
+        try:
+            return dim is None or evaluate(dim, sizes) == size
+        except NameError:
+            return hidden_sizes
+        except ZeroDivisionError:
+            return False
+
     for name, info in report.values.items():
         array = arrays[name]
         if not isinstance(array, np.ndarray) or info.dtype is None:
@@ -53,11 +65,7 @@ def wrong_values(report, sizes, arrays):
         for dim, size in zip(shape, array.shape, strict=False):
             if isinstance(dim, str) and dim.isidentifier():
                 sizes.setdefault(dim, size)
-        try:
-            pairs = zip(shape, array.shape, strict=True)
-            agrees = all(dim is None or evaluate(dim, sizes) == size for dim, size in pairs)
-        except (ValueError, NameError, ZeroDivisionError):
-            agrees = False
+        agrees = len(shape) == array.ndim and all(map(fits, shape, array.shape))
         dtype = "string" if array.dtype == object else array.dtype.name
         if not agrees or info.dtype != dtype:
             yield name, f"{name} is {info.type}, but the run gave {dtype}{list(array.shape)}"

@@ -7,10 +7,13 @@ that the run shows to be false. To test a new pass, add one to `COMPARISONS`.
 import signal
 from typing import NamedTuple
 
+import numpy as np
 import onnx
 
 from inferlint import Report
+from inferlint.dims import Expr
 from inferlint.ir.analysis import Analysis
+from inferlint.ir.values import Tensor
 from inferlint.readers import read
 from inferlint.request import Request
 from tests.runtime import broken_constraints, errors, wrong_values
@@ -46,13 +49,28 @@ def _give_up(*_):
     raise TimeoutError(f"the analysis took more than {ANALYSIS_SECONDS} seconds")
 
 
+def with_fresh_symbols(analysis, run):
+    """The run's sizes, and that of each fresh symbol where it first is a dim or an element."""
+    sizes = dict(run.sizes)
+    for name in analysis.main.producers:
+        value, array = analysis.main.computed(name), run.arrays[name]
+        if isinstance(value, Tensor) and value.ranked and isinstance(array, np.ndarray):
+            pairs = list(zip(value.shape, array.shape, strict=False))
+            pairs += zip(value.elements or (), array.ravel().tolist(), strict=False)
+            for claim, number in pairs:
+                if isinstance(claim, Expr) and isinstance(number, int):
+                    sizes.setdefault(str(claim), number)
+    return sizes
+
+
 def false_errors(checked, run):
     for error in errors(checked.report):
         yield error.path[0] if error.path else None, f"false {error.code}: {error.message}"
 
 
 def wrong_types(checked, run):
-    for name, complaint in wrong_values(checked.report, dict(run.sizes), run.arrays):
+    sizes = with_fresh_symbols(checked.analysis, run)
+    for name, complaint in wrong_values(checked.report, sizes, run.arrays, hidden_sizes=True):
         yield checked.analysis.main.producers[name].label, complaint
 
 

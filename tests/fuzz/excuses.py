@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.fuzz.comparisons import check, compare
+from tests.fuzz.comparisons import check, compare, with_fresh_symbols
 from tests.fuzz.protos import without
 from tests.runtime import holds
 
@@ -25,7 +25,7 @@ def _has_empty_tensor(run):
 
 
 def _nodes_with_broken_premises(checked, run):
-    analysis, sizes = checked.analysis, _with_fresh_symbols(checked.analysis, run)
+    analysis, sizes = checked.analysis, with_fresh_symbols(checked.analysis, run)
 
     def is_broken(condition):
         try:
@@ -34,14 +34,3 @@ def _nodes_with_broken_premises(checked, run):
             return bool(analysis.faults)
 
     return {p.step.path[0].node.label for p in analysis.premises if is_broken(p.condition)}
-
-
-def _with_fresh_symbols(analysis, run):
-    """Also those that later facts did away with."""
-    sizes = dict(run.sizes)
-    for name in analysis.main.producers:
-        first_seen, array = analysis.main.computed(name), run.arrays[name]
-        if isinstance(array, np.ndarray) and getattr(first_seen, "ranked", False):
-            for dim, size in zip(first_seen.shape, array.shape, strict=False):
-                sizes.setdefault(str(dim), size)
-    return sizes
