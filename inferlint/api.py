@@ -27,6 +27,7 @@ def analyze(
     target: str | os.PathLike[str] | None = None,
     *,
     assume: Sequence[str] = (),
+    values: Mapping[str, int] | None = None,
 ) -> Report:
     """Infer the dtype and shape of every value in a model, and find its faults.
 
@@ -34,13 +35,16 @@ def analyze(
     `inputs` maps a name to a type such as `"float32[batch,3,224,224]"` or to a NumPy array, and
     `dims` maps a symbol to a size. Both override what the model declares. `init_net` is the init
     net of a Caffe2 model, `target` the name or file of a backend to check against, and `assume`
-    has conditions such as `"seq <= 512"` on the sizes that are shipped.
+    has conditions such as `"seq <= 512"` on the sizes that are shipped. `values` fixes inputs of
+    one boolean or integer, such as a switch.
 
     Faults in the model are diagnostics of the report. An unreadable file or a bad argument raises
     `InferlintError`.
     """
     inputs, dims = dict(inputs or {}), dict(dims or {})
-    request = Request(read(model, init_net, inputs), inputs, dims, assume, target)
+    request = Request(
+        read(model, init_net, inputs), inputs, dims, assume, target, dict(values or {})
+    )
     return Report(request, *request.check())
 
 

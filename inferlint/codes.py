@@ -241,6 +241,23 @@ g (float[6] x) => (float[6] y) <int64[1] back = {-1}, int64[1] end = {9223372036
         "which silences the notes that they imply.",
         _POSITIONS,
     ),
+    "assumption-unverified": Code(
+        "note",
+        "The sizes that are assumed to be shipped could be neither proved nor refuted.",
+        "A node needs something that no condition on the inputs expresses, such as a size that "
+        "float rounding decides. The model was inferred at the corners of the assumed range and "
+        "at seeded sizes within it, and runs at all of those. Others may still fail.",
+        _onnx("""\
+g (float[n] x) => (float[?] y) <float part = {0.6}> {
+  size = Shape (x)
+  real = Cast <to = 1> (size)
+  share = Mul (real, part)
+  up = Ceil (share)
+  count = Cast <to = 7> (up)
+  y, at = TopK (x, count)
+}"""),
+        ("--assume", "2 <= n <= 1000"),
+    ),
     "missing-weights": Code(
         "note",
         "A file of external weights is absent.",

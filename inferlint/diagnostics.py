@@ -57,6 +57,8 @@ class Diagnostic(NamedTuple):
     """Each of those in full: the nodes that enclose it, outermost first, and then the node."""
     file: str | None = None
     """The path of the model, if it was read from one."""
+    works_at: Mapping[str, int] | None = None
+    """Sizes near the witness that meet the contract."""
 
     @property
     def path(self) -> tuple[str, ...]:
@@ -117,6 +119,7 @@ def details(found: Diagnostic) -> Iterator[str]:
         yield the_same_at(found.others)
     yield from map(printable, found.notes)
     if found.witness:
-        yield printable(f"for example, it fails at {spelled(found.witness)}")
+        runs = f" and runs at {spelled(found.works_at)}" if found.works_at else ""
+        yield printable(f"for example, it fails at {spelled(found.witness)}{runs}")
     if found.help:
         yield printable(f"help: {found.help}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, reduce
+from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inferlint.codes import SEVERITIES, Severity, at_least
@@ -11,7 +12,7 @@ from inferlint.diagnostics import Diagnostic
 from inferlint.dims import Kind, Ratio, Term, symbol, symbols_of
 from inferlint.engine.join import Join
 from inferlint.errors import InferlintError
-from inferlint.ir.analysis import Analysis
+from inferlint.ir.analysis import Analysis, is_switched
 from inferlint.ir.steps import Body
 from inferlint.ir.values import Element, Tensor, Value, is_inferred
 from inferlint.passes.contract import contract
@@ -54,10 +55,28 @@ class Report:
     ) -> None:
         self._request, self._analysis = request, analysis
         self.diagnostics: Sequence[Diagnostic] = tuple(diagnostics)
-        self.constraints: Sequence[Constraint] = tuple(
-            Constraint(str(condition), requirement.step.node.label)
-            for condition, requirement in contract(analysis)
-        )
+
+    @cached_property
+    def constraints(self) -> Sequence[Constraint]:
+        """What the model needs of its input sizes, however its switches are set."""
+        clauses = (each for each in contract(self._analysis) if not is_switched(each.condition))
+        return tuple(Constraint(str(c), need.step.node.label) for c, need in clauses)
+
+    @cached_property
+    def branches(self) -> Mapping[str, Sequence[Constraint]]:
+        """By a condition on the switches, what the model needs besides where that holds."""
+        branches: dict[str, list[Constraint]] = {}
+        for clause in contract(self._analysis):
+            if is_switched(clause.condition):
+                when, then = clause.by_switch()
+                constraint = Constraint(str(then), clause.requirement.step.node.label)
+                branches.setdefault(str(when), []).append(constraint)
+        return branches
+
+    @cached_property
+    def relations(self) -> Sequence[str]:
+        """The axes that were taken to be what their names say, such as `past + seq`."""
+        return tuple(map(str, self._analysis.inputs.relations))
 
     @cached_property
     def inputs(self) -> Mapping[str, ValueInfo]:
@@ -78,8 +97,36 @@ class Report:
 
     @cached_property
     def values(self) -> Mapping[str, ValueInfo]:
-        """Every node output of the main graph, in node order. A reused blob has its final state."""
-        return self._infos(self._analysis.main.producers)
+        """Every node output of the main graph, in node order. A reused blob has its final state.
+
+        A dim of a `shape` is in terms of sizes alone. One that a switch decides has a name, and
+        its expression is in `definitions`.
+        """
+        infos, names = self._infos(self._analysis.main.producers), self._switched
+        return {
+            name: info._replace(shape=tuple(names.get(dim, dim) for dim in info.shape))
+            if names and info.shape
+            else info
+            for name, info in infos.items()
+        }
+
+    @cached_property
+    def definitions(self) -> Mapping[str, str]:
+        """For each name of a dim that a switch decides, its expression."""
+        return {name: str(expression) for expression, name in self._switched.items()}
+
+    @cached_property
+    def _switched(self) -> Mapping[Any, str]:
+        main, inputs = self._analysis.main, self._analysis.inputs
+        if not inputs.switches:
+            return {}
+        tensors = (
+            value for name in main.producers if isinstance(value := main.type_of(name), Tensor)
+        )
+        dims = (dim for tensor in tensors if tensor.ranked for dim in tensor.shape)
+        texts = dict.fromkeys(str(dim) for dim in dims if is_switched(dim) and is_inferred(dim))
+        names = (name for n in count(1) if (name := f"switched{n}") not in inputs.by_name)
+        return dict(zip(texts, names, strict=False))
 
     def _infos(self, names: Iterable[str]) -> dict[str, ValueInfo]:
         main, shown = self._analysis.main, self._analysis.model.shown
@@ -119,8 +166,13 @@ class Report:
         return None if elements is None else tuple(map(_element, elements))
 
     def at(self, /, **sizes: int) -> Report:
-        """The report with these sizes put in. The model is checked again at them."""
-        request = self._request._replace(dims={**self._request.dims, **sizes})
+        """The report with these sizes and switches put in. The model is checked again at them."""
+        request, inputs = self._request, self._analysis.inputs
+        dims, values = dict(request.dims), dict(request.values)
+        for name, size in sizes.items():
+            is_axis = name in inputs.by_name and not is_switched(inputs.by_name[name])
+            (values if name in inputs.values and not is_axis else dims)[name] = size
+        request = request._replace(dims=dims, values=values)
         return Report(request, *request.check())
 
     def why(self, value: str, axis: int | None = None) -> Why:
@@ -146,6 +198,11 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """What `inferlint shapes --format json` prints."""
+        extras = {
+            "relations": list(self.relations),
+            "definitions": dict(self.definitions),
+            "branches": {when: [c._asdict() for c in each] for when, each in self.branches.items()},
+        }
         return {
             "format": FORMAT,
             "inputs": {name: info.to_dict() for name, info in self.inputs.items()},
@@ -153,6 +210,7 @@ class Report:
             "values": {name: info.to_dict() for name, info in self.values.items()},
             "constraints": [constraint._asdict() for constraint in self.constraints],
             "diagnostics": [diagnostic.to_dict() for diagnostic in self.diagnostics],
+            **{key: extra for key, extra in extras.items() if extra},
         }
 
 

@@ -7,17 +7,24 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, SupportsIndex
 
 from inferlint.checks import findings
+from inferlint.checks.nearest import nearest_sizes
 from inferlint.describe.findings import describe_all
 from inferlint.diagnostics import Diagnostic
 from inferlint.dims import SIZE_LIMIT, Facts
+from inferlint.dims.periods import is_contradictory
+from inferlint.dims.plainest import frozen_size
 from inferlint.engine.infer import infer
+from inferlint.engine.switches import is_single_number
 from inferlint.engine.symbols import name_inputs
 from inferlint.engine.workspace import workspace
 from inferlint.errors import InferlintError
-from inferlint.ir.analysis import Analysis, Inputs
+from inferlint.ir.analysis import Analysis, Inputs, is_switched
+from inferlint.ir.dtypes import integer_range
 from inferlint.ir.findings import Finding
 from inferlint.ir.graph import NOTHING, Declared, Model
+from inferlint.readers.expressions import read_assumption
 from inferlint.readers.specs import read_spec
+from inferlint.text.spelling import spelled
 
 
 class Result(NamedTuple):
@@ -33,22 +40,80 @@ class Request(NamedTuple):
     dims: Mapping[str, int] = NOTHING
     assume: Sequence[str] = ()
     target: str | os.PathLike[str] | None = None
+    values: Mapping[str, int] = NOTHING
 
     @workspace()
     def analyze(self) -> Analysis:
-        model = with_inputs(self.model, self.inputs)
-        inputs = _input_symbols(model, self.dims)
+        """An axis is what its name says, unless that would freeze or break what otherwise works."""
+        model = with_values(with_inputs(self.model, self.inputs), self.values)
+        analysis = self._infer(model, related=True)
+        if analysis.inputs.relations and any(troubles := _troubles(analysis)):
+            unrelated = self._infer(model, related=False)
+            return unrelated if _troubles(unrelated) < troubles else analysis
+        return analysis
+
+    def _infer(self, model: Model, *, related: bool) -> Analysis:
+        inputs = _input_symbols(model, self.dims, related)
         return infer(model, inputs, _shipped(inputs, self.assume) if self.assume else None)
 
     @workspace()
     def check(self) -> Result:
-        analysis = self.analyze()
-        of_target: list[Finding] = []
-        if self.target is not None:
-            from inferlint.checks import target
+        analysis, of_target = self.for_target()
+        found = [*findings(analysis), *of_target]
+        first = next((f for f in found if f.is_fault and f.step and not f.witness), None)
+        if first and (note := self._nearest()):
+            found = [f._replace(notes=(*f.notes, note)) if f is first else f for f in found]
+        return Result(analysis, describe_all(analysis, found))
 
-            analysis, of_target = target.check(analysis, self.target)
-        return Result(analysis, describe_all(analysis, [*findings(analysis), *of_target]))
+    def for_target(self) -> tuple[Analysis, list[Finding]]:
+        if self.target is None:
+            return self.analyze(), []
+        from inferlint.checks import target
+
+        return target.check(self.analyze(), self.target)
+
+    def _nearest(self) -> str | None:
+        """A note on the sizes that run, if the user fixed others with `dims` or `inputs`."""
+        declared, wanted, kept = dict(self.model.graph.inputs), dict(self.dims), {}
+        for name, spec in self.inputs.items():
+            own, given = declared[name], read_spec(spec)
+            pairs = zip(own.shape or (), given.shape or (), strict=False)
+            fixed = {a: b for a, b in pairs if isinstance(a, str) and isinstance(b, int)}
+            is_static = all(isinstance(size, int) for size in given.shape or [None])
+            if fixed and is_static and _refines(given, own):
+                wanted |= fixed
+            else:
+                kept[name] = spec
+        if not wanted:
+            return None
+        free, _ = self._replace(inputs=kept, dims=NOTHING, assume=()).for_target()
+        sizes = nearest_sizes(free, wanted)
+        return f"the nearest sizes that run: {'; '.join(map(spelled, sizes))}" if sizes else None
+
+
+def _troubles(analysis: Analysis) -> tuple[int, int]:
+    """How many faults there are, and how many axes are left with one size."""
+    sizes = (frozen_size(symbol, analysis.facts) for symbol in analysis.inputs.symbols)
+    return len(analysis.faults), sum(size is not None for size in sizes)
+
+
+def with_values(model: Model, values: Mapping[str, int]) -> Model:
+    """The model with inputs of one boolean or integer set to these."""
+    declared = dict(model.graph.inputs)
+    for name, value in values.items():
+        type_ = declared.get(name)
+        if type_ is None or not is_single_number(type_):
+            what = "there is no such input" if type_ is None else f"it is {type_}"
+            raise InferlintError(
+                f"only one boolean or integer can have a value, not {name!r}: {what}"
+            )
+        is_flag = type_.dtype == "bool"
+        allowed = range(2) if is_flag else integer_range(str(type_.dtype))
+        if not isinstance(value, SupportsIndex) or int(value) not in allowed:
+            raise InferlintError(f"{name!r} is {type_}, and cannot be {value!r}")
+        declared[name] = type_._replace(elements=(bool(value) if is_flag else int(value),))
+    inputs = [(name, declared[name] if name in values else own) for name, own in model.graph.inputs]
+    return model._replace(graph=model.graph.with_inputs(inputs)) if values else model
 
 
 def with_inputs(model: Model, specs: Mapping[str, Any]) -> Model:
@@ -78,14 +143,18 @@ def _refines(given: Declared, declared: Declared) -> bool:
     )
 
 
-def _input_symbols(model: Model, dims: Mapping[str, int]) -> Inputs:
+def _input_symbols(model: Model, dims: Mapping[str, int], related: bool) -> Inputs:
     for name, size in dims.items():
         if not isinstance(size, SupportsIndex) or not 0 <= size < SIZE_LIMIT:
             raise InferlintError(
                 f"the size of {name!r} must be an integer from 0 to 10**9, not {size!r}"
             )
-    inputs = name_inputs(model.graph.inputs, {name: int(size) for name, size in dims.items()})
+    inputs = name_inputs(
+        model.graph, {name: int(size) for name, size in dims.items()}, related=related
+    )
     for name in dims:
+        if is_switched(inputs.by_name.get(name)):
+            raise InferlintError(f"{name!r} is a switch, not an axis; set it with --value")
         if name not in inputs.by_name:
             known = ", ".join(inputs.by_name) or "none"
             raise InferlintError(f"the model has no dynamic axis {name!r}; it has: {known}")
@@ -93,12 +162,10 @@ def _input_symbols(model: Model, dims: Mapping[str, int]) -> Inputs:
 
 
 def _shipped(inputs: Inputs, assume: Sequence[str]) -> Facts:
-    from inferlint.readers.expressions import read_assumption
-
     shipped = Facts()
     for text in [assume] if isinstance(assume, str) else assume:
         facts = shipped.given(read_assumption(text, inputs.by_name))
-        if facts is None:
+        if facts is None or is_contradictory(facts):
             raise InferlintError(f"the assumption {text!r} cannot hold")
         shipped = facts
     return shipped

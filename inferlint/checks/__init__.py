@@ -4,11 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.checks import broadcasts, constraints, declarations, inferred, portability
+from inferlint.checks import (
+    assumptions,
+    broadcasts,
+    constraints,
+    declarations,
+    frozen,
+    inferred,
+    portability,
+)
 from inferlint.ir.analysis import Analysis, derived
 from inferlint.ir.findings import Finding
 
-_CHECKS = (inferred, declarations, broadcasts, portability, constraints)
+_CHECKS = (inferred, declarations, broadcasts, portability, frozen, assumptions, constraints)
 
 
 @derived

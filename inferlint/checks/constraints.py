@@ -1,105 +1,109 @@
-"""A finding for each clause of the contract, with sizes at which the model fails."""
+"""A note for each thing that the contract asks, with sizes at which the model fails and runs."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
-from inferlint.dims import Condition, Facts, Predicate, Symbol, equal, negate
-from inferlint.dims.facts import fixes_a_product
-from inferlint.dims.search import example, given_all, symbols_in
-from inferlint.ir.analysis import Analysis
+from inferlint.checks.frozen import freezes
+from inferlint.checks.grounds import grounded
+from inferlint.checks.phrases import phrase
+from inferlint.dims import Facts, Predicate, Symbol, all_of
+from inferlint.dims.groups import Form
+from inferlint.dims.index import symbols_in
+from inferlint.dims.search import given_all, implies
+from inferlint.engine.limits import MAX_ALTERNATIVE_SYMBOLS
+from inferlint.ir.analysis import Analysis, is_switched
+from inferlint.ir.dtypes import is_float
 from inferlint.ir.findings import Finding
-from inferlint.passes.contract import Clause, contract, frozen_size, implies
+from inferlint.ir.sizes import tensor_in
+from inferlint.passes.contract import Clause, contract
+from inferlint.passes.examples import examples
+from inferlint.text.spelling import counted
 
-_UNFREEZE = "compute this size from the input's shape and export again, or declare the axis fixed"
+MAX_NOTES = 12
+
+SMALLEST_IMAGE = 32
+"""Nobody feeds an image with a shorter side, so a least size up to this is no news."""
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
-    """A note; but a warning where the clause freezes an axis, and an error against assumptions."""
-    clauses, assumed = contract(analysis), analysis.shipped.mentioned()
-    witnesses = _Witnesses(analysis, clauses)
-    for clause, *alike in _grouped(clauses, assumed):
-        condition, requirement = clause
-        symbols = symbols_in(condition)
-        why = (f"{requirement.step.node.operator.type} needs {requirement.wording}",)
-        axes = "1 more axis" if len(alike) == 1 else f"{len(alike)} more axes"
-        more = f", and the same of {axes}" if alike else ""
-        note = Finding(
-            "input-constraint",
-            f"the model needs {condition}{more}",
-            requirement.step,
-            cause=condition,
-            sizes=requirement.sizes,
-            condition=condition,
-            requirement=requirement,
-            notes=why,
-        )
-        size = frozen_size(symbols[0], analysis.facts) if len(symbols) == 1 else None
-        if assumed.issuperset(symbols) and (witness := witnesses.breaking(condition, least=1)):
-            message = f"{note.message}, which the assumed sizes do not ensure"
-            yield note._replace(code="assumption-violated", message=message, witness=witness)
-        elif size is not None and not assumed.issuperset(symbols):
-            name, axis = analysis.inputs.axes[symbols[0].name]
-            place = f"the length of {name!r}" if axis is None else f"axis {axis} of {name!r}"
-            yield note._replace(
-                code="dynamic-axis-fixed",
-                message=f"{place} is declared dynamic, but the model runs only when {condition}",
-                sizes=(size,),
-                help=_UNFREEZE,
-                witness=witnesses.breaking(condition),
-            )
-        elif len(symbols) > 1 and fixes_a_product(condition) and not assumed.issuperset(symbols):
-            names = " and ".join(symbol.name for symbol in symbols)
-            yield note._replace(
-                code="dynamic-axis-fixed",
-                message=f"{names} are declared dynamic, but the model runs only when {condition}",
-                help=_UNFREEZE,
-                witness=witnesses.breaking(condition),
-            )
-        elif not _only_rules_out_empty(condition):
-            yield note._replace(witness=witnesses.breaking(condition))
+    """Clauses that freeze an axis, or that break an assumption, have checks of their own."""
+    shipped = analysis.shipped.mentioned()
+    clauses = [
+        clause
+        for clause in contract(analysis)
+        if not shipped.issuperset(symbols_in(clause.condition))
+        and not freezes(analysis, clause.condition)
+        and not _is_below_any_image(analysis, clause.condition)
+    ]
+    groups = [twins for twins in _twins(_per_axis(clauses)) if not _rules_out_empty(twins[0])]
+    for clause, *others in groups[:MAX_NOTES]:
+        yield _note(analysis, clause, [other.condition for other in others])
+    if rest := sum(map(len, groups[MAX_NOTES:])):
+        message = f"the contract has {counted(rest, 'more condition')}, which `shapes` lists"
+        yield Finding("input-constraint", message, cause="more")
+    for need in analysis.requirements:
+        if need.news is None:
+            involved = f"it has alternatives on more than {MAX_ALTERNATIVE_SYMBOLS} sizes"
+            message = f"what {need.step.node.operator.type} needs is left out of the contract"
+            yield Finding("input-constraint", f"{message}: {involved}", need.step, "left out")
 
 
-def _grouped(clauses: Sequence[Clause], assumed: set[Symbol]) -> Iterable[list[Clause]]:
-    """The clauses one by one, but together where they equate other axes with the same one."""
-    groups: dict[Symbol | Predicate, list[Clause]] = {}
+def _note(analysis: Analysis, clause: Clause, twins: Sequence[Predicate]) -> Finding:
+    when, then = clause.by_switch()
+    need, exception = phrase(then if isinstance(then, Predicate) else clause.condition, twins)
+    message = f"the model needs {need}" if when is True else f"when {when}, the model needs {need}"
+    finding = grounded(analysis, "input-constraint", message, clause)
+    witness = examples(analysis).failing(clause.condition)
+    return finding._replace(
+        notes=finding.notes + (() if exception is False else (f"it also runs when {exception}",)),
+        witness=witness,
+        works_at=witness and examples(analysis).working(clause.condition, witness),
+    )
+
+
+def _per_axis(clauses: Sequence[Clause]) -> list[Clause]:
+    """What one step asks of one axis is one thing."""
+    merged: dict[Hashable, list[Clause]] = {}
     for clause in clauses:
-        oldest, *others = symbols = symbols_in(clause.condition)
-        equates = len(others) == 1 and clause.condition is equal(oldest.dim, others[0].dim)
-        key = oldest if equates and assumed.isdisjoint(symbols) else clause.condition
-        groups.setdefault(key, []).append(clause)
-    return groups.values()
+        symbol, *others = symbols_in(clause.condition)
+        key = clause.condition if others else (symbol, clause.requirement.step)
+        merged.setdefault(key, []).append(clause)
+    whole = ((all_of(each.condition for each in group), group[-1]) for group in merged.values())
+    return [last._replace(condition=c) for c, last in whole if isinstance(c, Predicate)]
 
 
-def _only_rules_out_empty(condition: Predicate) -> bool:
+def _twins(clauses: Sequence[Clause]) -> list[list[Clause]]:
+    """Together, the clauses that ask the same of different axes, as of the height and the width."""
+    groups: dict[Hashable, list[Clause]] = {}
+    for clause in clauses:
+        form = Form.of([clause.condition]).conditions, clause.requirement.step.node.operator.type
+        groups.setdefault(form, []).append(clause)
+    return list(groups.values())
+
+
+def _rules_out_empty(clause: Clause) -> bool:
     """Such a clause is part of the contract, but too common to be worth a note."""
-    return implies(given_all(Facts(), (s.dim >= 1 for s in symbols_in(condition))), condition)
+    sizes = [symbol for symbol in symbols_in(clause.condition) if not is_switched(symbol)]
+    return implies(given_all(Facts(), (symbol.dim >= 1 for symbol in sizes)), clause.condition)
 
 
-class _Witnesses:
-    def __init__(self, analysis: Analysis, clauses: Sequence[Clause]) -> None:
-        self._shipped = analysis.shipped
-        self._premises = _by_last_symbol([premise.condition for premise in analysis.premises])
-        self._clauses = _by_last_symbol([clause.condition for clause in clauses])
-
-    def breaking(self, condition: Predicate, least: int = 0) -> dict[str, int] | None:
-        """Sizes that break this clause and, if possible, no other clause and no assumption."""
-        symbols = symbols_in(condition)
-        premises, others = (
-            [c for s in symbols for c in index.get(s, ()) if {*symbols_in(c)} <= {*symbols}]
-            for index in (self._premises, self._clauses)
-        )
-        others.remove(condition)
-        for extra in (premises + others, premises, []):
-            facts = given_all(self._shipped, extra)
-            if sizes := facts and example(facts, negate(condition), least):
-                return sizes
-        return None
+def _is_below_any_image(analysis: Analysis, condition: Predicate) -> bool:
+    symbol, *others = symbols_in(condition)
+    if others or not _is_spatial(analysis, symbol):
+        return False
+    return implies(Facts().given(symbol.dim >= SMALLEST_IMAGE), condition)
 
 
-def _by_last_symbol(conditions: Sequence[Condition]) -> dict[Symbol, list[Predicate]]:
-    index: dict[Symbol, list[Predicate]] = {}
-    for condition in conditions:
-        if isinstance(condition, Predicate):
-            index.setdefault(symbols_in(condition)[-1], []).append(condition)
-    return index
+def _is_spatial(analysis: Analysis, symbol: Symbol) -> bool:
+    """Whether it is a side of an image, be the channels first or last."""
+    name, axis = analysis.inputs.axes.get(symbol.name, ("", None))
+    tensor = tensor_in(analysis.inputs.values.get(name))
+    if (
+        tensor is None
+        or tensor.rank != 4
+        or not (is_float(tensor.dtype) or tensor.dtype == "uint8")
+    ):
+        return False
+    channels_first, channels_last = (tensor.shape[k] in (1, 3, 4) for k in (1, 3))
+    return (channels_first and axis in (2, 3)) or (channels_last and axis in (1, 2))

@@ -19,11 +19,11 @@ from inferlint.writer import files
 @model_options
 def command(model: Path, output: Path, fix: bool, options: Options) -> None:
     """Write the inferred shapes into a copy of an ONNX model."""
-    if options.flags.assume:
-        raise click.UsageError("a model cannot declare --assume; fix a size with --dim")
+    if options.flags.assume or options.flags.values:
+        raise click.UsageError("a model cannot declare --assume or --value; fix a size with --dim")
     (job,) = options.jobs(model)
     proto = files.load(model)
-    analysis = job._replace(settings=job.settings._replace(assume=())).analyze()
+    analysis = job._replace(settings=job.settings._replace(assume=(), values={})).analyze()
     tally = declare(proto, analysis, fix=fix)
     lines = [f"Copied the weights to {copy}." for copy in files.save(proto, model, output)]
     fixed = f", and fixed {counted(tally['fixed'], 'declaration')}" if tally["fixed"] else ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +19,13 @@ from inferlint.ir.graph import Model
 from inferlint.project import config
 from inferlint.project.config import Config
 from inferlint.project.names import Names, refuse_unused
-from inferlint.project.settings import Settings, checked_assumption, checked_size, checked_spec
+from inferlint.project.settings import (
+    Settings,
+    checked_assumption,
+    checked_size,
+    checked_spec,
+    checked_value,
+)
 from inferlint.readers import read
 from inferlint.request import Request, Result
 
@@ -121,6 +128,12 @@ def _size(text: str) -> int:
     return checked_size(int(text) if text.isdecimal() and len(text) < 20 else text)
 
 
+def _value(text: str) -> int:
+    if re.fullmatch(r"-?[0-9]{1,19}", text):
+        return int(text)
+    return checked_value({"true": True, "false": False}.get(text.lower(), text))
+
+
 def _severities(asserted: bool | None) -> dict[str, str]:
     """The variable is read here, since click 8.2 takes a false one for none."""
     if asserted is None and (word := os.environ.get(_ASSERTION_VARIABLE)):
@@ -158,6 +171,14 @@ def model_options(function: Callable[..., Any]) -> Callable[..., Any]:
         help="Fix a dynamic axis, as in batch=4.",
     )
     @click.option(
+        "--value",
+        "values",
+        multiple=True,
+        metavar="NAME=VALUE",
+        callback=_assignments("use_cache_branch=true", _value),
+        help="Fix an input of one boolean or integer, as in use_cache_branch=true.",
+    )
+    @click.option(
         "--assume",
         multiple=True,
         metavar="CONDITION",
@@ -182,7 +203,8 @@ def model_options(function: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--no-config", is_flag=True, help="Read no config file.")
     @functools.wraps(function)
     def command(file: Path | None, no_config: bool, rules: tuple[Path, ...], **others: Any) -> Any:
-        flags = Settings(*(others.pop(name) for name in ("inputs", "dims", "assume", "init_net")))
+        shared = ("inputs", "dims", "values", "assume", "init_net")
+        flags = Settings(**{name: others.pop(name) for name in shared})
         found = Config() if no_config else config.load(file) if file else config.find(Path.cwd())
         options = Options(flags, found, rules)
         options.load_rules()

@@ -11,7 +11,8 @@ from inferlint.compare.result import Difference, Part
 from inferlint.compare.settings import CAFFE2
 from inferlint.compare.sizes import Renaming, outline
 from inferlint.dims import Dim, Facts, negate, substitute
-from inferlint.dims.search import example, given_all, may_hold, symbols_in
+from inferlint.dims.index import symbols_in
+from inferlint.dims.search import example, given_all, may_hold
 from inferlint.ir.values import Value
 from inferlint.passes.contract import contract
 from inferlint.text.spelling import spelled

@@ -47,9 +47,10 @@ class _Describer:
             finding.code,
             finding.severity,
             finding.message,
-            notes=finding.notes + self._blocked(alike),
+            notes=finding.notes + self._rests_on(finding) + self._blocked(alike),
             help=finding.help,
             witness=finding.witness,
+            works_at=finding.works_at,
             file=str(file) if file else None,
         )
         if step is None:
@@ -69,6 +70,14 @@ class _Describer:
             others=tuple(_short_label(step, other) for other in others),
             other_paths=tuple(other.labels for other in others),
         )
+
+    def _rests_on(self, finding: Finding) -> tuple[str, ...]:
+        """The names of axes that were taken at their word, where the step reads such an input."""
+        relations = self._analysis.inputs.relations
+        if not relations or finding.step is None or not (finding.sizes or finding.fix):
+            return ()
+        sources = self._operands.inputs_behind(finding.step)
+        return tuple(f"this rests on a name: {r}" for r in relations if r.input in sources)
 
     def _blocked(self, alike: Sequence[Finding]) -> tuple[str, ...]:
         if not alike[0].lost or self._counted == MAX_COUNTED:

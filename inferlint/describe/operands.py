@@ -9,11 +9,11 @@ from inferlint.diagnostics import Operand
 from inferlint.ir.analysis import Analysis
 from inferlint.ir.dtypes import is_integer
 from inferlint.ir.findings import Finding
+from inferlint.ir.sizes import Size, listed, sizes_in
 from inferlint.ir.steps import Step, Variable
 from inferlint.ir.values import Tensor, Value, is_inferred
 from inferlint.passes.origins.conflict import constants_behind, in_conflict
 from inferlint.passes.origins.earlier import earlier_needs
-from inferlint.passes.origins.sizes import Size, listed
 from inferlint.passes.origins.trace import tracer
 from inferlint.signatures import role, signature_of
 
@@ -64,7 +64,15 @@ class Operands:
         note = size_origins(self._tracer, sizes, settled=False)
         return (note,) if note else ()
 
+    def inputs_behind(self, step: Step) -> set[str]:
+        """The model's inputs that the sizes of a step's operands are traced to."""
+        sizes = (size for operand in _selection(step).values() for size in sizes_in(operand))
+        roots = (root.variable for size in sizes for root in self._tracer.roots(size))
+        return {root.name for root in roots if root.body.caller is None and not root.producer}
+
     def _in_conflict(self, finding: Finding, step: Step) -> list[Size]:
+        if finding.culprits:
+            return list(finding.culprits)
         self._described[finding.code] += 1
         if not finding.sizes or self._described[finding.code] > MAX_TRACED:
             return []

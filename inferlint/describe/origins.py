@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.ir.dtypes import is_integer
+from inferlint.ir.sizes import Size, symbols_in, tensor_in
 from inferlint.ir.steps import Requirement, Variable
-from inferlint.passes.origins.sizes import Size, symbols_in, tensor_in
 from inferlint.passes.origins.trace import Tracer
 from inferlint.text.spelling import each_of
 

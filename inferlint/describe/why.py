@@ -15,10 +15,10 @@ from inferlint.dims import symbols_of
 from inferlint.engine.workspace import workspace
 from inferlint.errors import InferlintError
 from inferlint.ir.analysis import Analysis
+from inferlint.ir.sizes import Size, tensor_in
 from inferlint.ir.steps import Variable
 from inferlint.ir.values import is_inferred
 from inferlint.passes.origins.earlier import needs_of
-from inferlint.passes.origins.sizes import Size, tensor_in
 from inferlint.passes.origins.trace import tracer
 from inferlint.text.spelling import one_of
 

@@ -20,6 +20,7 @@ from inferlint.dims.polynomial import (
     atom_of,
     cancel,
     constant_of,
+    contains,
     content_of,
     divide,
     key_of,
@@ -206,9 +207,7 @@ def broadcast(*sizes: Dim) -> Dim:
 
 def has_broadcast(term: object) -> bool:
     """Whether a term means something only where some sizes are known to fit together."""
-    return isinstance(term, Broadcast) or (
-        isinstance(term, Term) and any(map(has_broadcast, term.args))
-    )
+    return contains(term, Broadcast)
 
 
 def _ordered(dims: Iterable[Dim]) -> list[Dim]:
@@ -243,6 +242,13 @@ def nonnegative(dim: Dim, depth: int = PROOF_DEPTH) -> bool:
         and min(_probes(dim)) >= 0
         and _eliminate(dim, depth - 1)
     )
+
+
+def dominates(a: Dim, b: Dim, sign: int = 1) -> bool:
+    """`nonnegative(a - sign * b)`, which is mostly refuted without working the difference out."""
+    if any(x < sign * y for x, y in zip(_probes(a), _probes(b), strict=True)):
+        return False
+    return nonnegative(a - sign * b)
 
 
 @memoized

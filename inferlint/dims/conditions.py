@@ -168,6 +168,13 @@ def negate(condition: Condition) -> Condition:
     return not condition
 
 
+def conjuncts(condition: Condition) -> tuple[Predicate, ...]:
+    """The parts that must all hold. A plain `bool` has none."""
+    if isinstance(condition, bool):
+        return ()
+    return condition.args if isinstance(condition, AllOf) else (condition,)
+
+
 def all_of(conditions: Iterable[Condition]) -> Condition:
     """The condition that all of these hold."""
     return _connect(AllOf, conditions, decisive=False)

@@ -201,3 +201,15 @@ def _union(a: Stretch, b: Stretch) -> Stretch | None:
         ):
             return pattern._replace(lo=a.lo, hi=b.hi)
     return None
+
+
+def has_member(domain: Domain, number: int) -> bool:
+    return any(stretch.lo <= number <= stretch.hi and stretch.fits(number) for stretch in domain)
+
+
+def nearest(domain: Domain, number: int, least: int = 1) -> list[int]:
+    """The closest member below a number and the closest above it, as far as there are any."""
+    below = (s.clipped(max(s.lo, least), min(s.hi, number - 1)) for s in reversed(domain))
+    above = (s.clipped(max(s.lo, least, number + 1), s.hi) for s in domain)
+    lower, upper = next(filter(None, below), None), next(filter(None, above), None)
+    return [*([lower.hi] if lower else []), *([upper.lo] if upper else [])]

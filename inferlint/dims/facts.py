@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
 
 from inferlint.dims.atoms import (
     Broadcast,
     FloorDiv,
+    dominates,
     has_broadcast,
     merge_halves,
     nonnegative,
@@ -26,6 +28,7 @@ from inferlint.dims.conditions import (
     select,
 )
 from inferlint.dims.domain import Domain, Stretch, common_step, membership, solve
+from inferlint.dims.index import Index
 from inferlint.dims.memo import memoized
 from inferlint.dims.polynomial import (
     Atom,
@@ -50,6 +53,15 @@ MAX_LOOSE_FACTS = 6
 """How many facts that have other symbols as well are tried in deciding a condition."""
 
 
+class News(NamedTuple):
+    """What the last condition changed, so that whoever stated it can be blamed for that."""
+
+    domains: dict[Symbol, Domain]
+    eliminated: list[Symbol]
+    opened: dict[Predicate, Predicate | None]
+    """The open conditions that it added, each with the earlier one that it only restates."""
+
+
 class Facts:
     """An immutable set of conditions that hold together.
 
@@ -57,14 +69,15 @@ class Facts:
     eliminates it. Anything else stays open, and is looked at again when its symbols change.
     """
 
-    __slots__ = ("_aliases", "_cache", "_domains", "_open", "_rewrites")
+    __slots__ = ("_aliases", "_cache", "_domains", "_open", "_rewrites", "news")
 
     def __init__(self) -> None:
         self._domains: dict[Symbol, Domain] = {}
         self._aliases: dict[Symbol, Dim] = {}
-        self._open: dict[Symbol, tuple[Predicate, ...]] = {}
+        self._open = Index()
         self._rewrites: dict[Atom, Dim] = {}
         self._cache: dict[Term, Any] = {}
+        self.news = News({}, [], {})
 
     def domain(self, symbol: Symbol) -> Domain:
         symbol = symbol.original
@@ -77,7 +90,7 @@ class Facts:
     def mentioned(self) -> set[Symbol]:
         """The symbols of which anything is known."""
         others = {s.original for value in self._aliases.values() for s in symbols_of(value)}
-        return {*self._domains, *self._aliases, *self._open, *others}
+        return {*self._domains, *self._aliases, *self._open.symbols(), *others}
 
     def conditions(self) -> list[Condition]:
         """Conditions that together say just what these facts do."""
@@ -85,10 +98,17 @@ class Facts:
         aliases = [equal(symbol.dim, value) for symbol, value in self._aliases.items()]
         return [*domains, *aliases, *self.unsolved()]
 
+    def domains_of(self, symbols: Collection[Symbol]) -> list[Condition]:
+        ordered = sorted(symbols, key=_seniority)
+        return [membership(self._domains[s], s.dim) for s in ordered if s in self._domains]
+
+    def about(self, symbols: Collection[Symbol]) -> list[Condition]:
+        """What is known of these symbols without a word of any other."""
+        return [*self.domains_of(symbols), *self._open.within(symbols)]
+
     def unsolved(self, symbols: Collection[Symbol] | None = None) -> list[Predicate]:
         """The conditions that neither a domain nor an eliminated symbol expresses."""
-        groups = (each for s, each in self._open.items() if symbols is None or s in symbols)
-        return list({known: None for each in groups for known in each})
+        return self._open.mentioning(self._open.symbols() if symbols is None else symbols)
 
     def decide(self, condition: Condition) -> bool | None:
         """Whether the condition holds: yes, no, or None for unknown."""
@@ -111,19 +131,20 @@ class Facts:
         facts = Facts()
         facts._domains, facts._aliases = self._domains.copy(), self._aliases.copy()
         facts._open, facts._rewrites = self._open.copy(), self._rewrites.copy()
-        queue: list[Condition] = [condition]
-        met = set(self._open_on(condition.symbols))
+        queue: list[tuple[Condition, Predicate | None]] = [(condition, None)]
+        met: set[Predicate] = set()
         while queue:
-            fact = facts.simplify(queue.pop())
+            stated, earlier = queue.pop()
+            fact = facts.simplify(stated)
             if fact is False:
                 return None
             if isinstance(fact, Predicate):
-                queue += facts._absorb(fact, is_new=fact not in met)
+                is_new = fact not in met and fact not in self._open
+                queue += facts._absorb(fact, earlier, is_new=is_new)
                 met.add(fact)
                 facts._cache.clear()
-        if (facts._domains, facts._aliases, facts._open) == (
-            (self._domains, self._aliases, self._open)
-        ):
+        domains, eliminated, opened = facts.news
+        if not (domains or eliminated or any(fact not in self._open for fact in opened)):
             self._cache[condition] = True
             return self
         return facts
@@ -144,7 +165,7 @@ class Facts:
     def _reduced(self, dim: Dim) -> Dim:
         """A dim with a number in place of each product that is known to be one."""
         if isinstance(dim, Expr) and len(dim.terms[0][0]) > 1:
-            for fact in self._open_on(dim.symbols):
+            for fact in self._open.within(dim.symbols):
                 if fixes_a_product(fact):
                     dim = divide(dim, fact.args[0])[1]
         return dim
@@ -190,13 +211,10 @@ class Facts:
         domain = self.domain(symbol)
         return not others and solve(condition, symbol.original, domain) == domain
 
-    def _open_on(self, symbols: Iterable[Symbol]) -> list[Predicate]:
-        return [fact for symbol in symbols for fact in self._open.get(symbol.original, ())]
-
     def _says_more_of(self, symbol: Symbol) -> bool:
         """Whether anything is known of a symbol beyond the bounds that it carries."""
         first, *others = self.domain(symbol)
-        return bool(others or first.period > symbol.step or self._open.get(symbol.original))
+        return bool(others or first.period > symbol.step or self._open.has(symbol.original))
 
     def _lookup(self, condition: Predicate) -> Condition:
         """Decide a simplified condition from the domains and the open conditions."""
@@ -208,17 +226,22 @@ class Facts:
             solution = solve(condition, symbols[0].original, domain)
             if solution in (domain, ()):
                 return bool(solution)
-        known = self._open_on(sorted(symbols, key=_seniority))
-        older, recent = known[:-MAX_LOOSE_FACTS], known[-MAX_LOOSE_FACTS:]
-        known = [fact for fact in older if fact.symbols <= condition.symbols] + recent
+        around = islice(self._open.around(symbols), MAX_LOOSE_FACTS)
+        loose = (fact for fact in around if not _defines_others(fact, condition))
+        known = tuple(dict.fromkeys([*self._open.within(condition.symbols), *loose]))
         if _follows(condition, known):
             return True
         return False if _follows(negate(condition), known) else condition
 
-    def _absorb(self, fact: Predicate, *, is_new: bool) -> list[Condition]:
-        """Record a simplified fact. Returns the conditions to absorb in consequence."""
+    def _absorb(
+        self, fact: Predicate, earlier: Predicate | None, *, is_new: bool
+    ) -> list[tuple[Condition, Predicate | None]]:
+        """Record a simplified fact, which may restate an `earlier` one that was open.
+
+        Returns the conditions to absorb in consequence, each with the one that it restates.
+        """
         if isinstance(fact, AllOf):
-            return list(fact.args)
+            return [(part, earlier) for part in fact.args]
         symbols = sorted({symbol.original for symbol in fact.symbols}, key=_seniority)
         if len(symbols) == 1:
             before = self.domain(symbols[0])
@@ -226,33 +249,31 @@ class Facts:
             if after == before:
                 return []
             if after is not None:
-                self._domains[symbols[0]] = after
-                return self._reopen(symbols[0]) if after else [False]
+                self._domains[symbols[0]] = self.news.domains[symbols[0]] = after
+                return self._reopen(self._open.mentioning(symbols)) if after else [(False, None)]
         if isinstance(fact, Zero) and (solved := _solve_for_symbol(fact.args[0])):
             symbol, value = solved
             self._aliases[symbol] = value
-            return [membership(self.domain(symbol), value), *self._reopen(symbol)]
+            self.news.eliminated.append(symbol)
+            inside = membership(self.domain(symbol), value)
+            return [(inside, earlier), *self._reopen(self._open.mentioning([symbol]))]
         # A new plain fact may settle the alternatives and atoms of older ones.
-        plain = is_new and not isinstance(fact, AnyOf)
+        is_plain = is_new and not isinstance(fact, AnyOf)
         reopened = (
-            [k for symbol in symbols for k in self._reopen(symbol, _has_cases)] if plain else []
+            self._reopen([*filter(_has_cases, self._open.around(symbols))]) if is_plain else []
         )
         self._rewrites.update(_rewrite(fact))
-        for symbol in symbols:
-            self._open[symbol] = (*self._open.get(symbol, ()), fact)
+        self._open.add(fact)
+        self.news.opened[fact] = earlier
         return reopened
 
-    def _reopen(
-        self, symbol: Symbol, which: Callable[[Predicate], bool] = lambda _: True
-    ) -> list[Condition]:
-        """Take out the open conditions that mention a symbol."""
-        taken = [fact for fact in self._open.get(symbol, ()) if which(fact)]
-        for fact in taken:
+    def _reopen(self, facts: list[Predicate]) -> list[tuple[Condition, Predicate | None]]:
+        """Take open conditions out, to be absorbed again in the same order."""
+        self._open.remove(facts)
+        for fact in facts:
             for atom in _rewrite(fact):
                 self._rewrites.pop(atom, None)
-            for other in {symbol.original for symbol in fact.symbols}:
-                self._open[other] = tuple(f for f in self._open[other] if f is not fact)
-        return list(reversed(taken))
+        return [(fact, self.news.opened.pop(fact, fact)) for fact in reversed(facts)]
 
 
 @memoized
@@ -295,6 +316,12 @@ def _has_cases(fact: Predicate) -> bool:
     return isinstance(fact, AnyOf) or not all(isinstance(a, Symbol) for a in fact.args[0].args)
 
 
+def _defines_others(fact: Predicate, goal: Predicate) -> bool:
+    """An equation says next to nothing of a goal, unless it is plain and has one more symbol."""
+    others = len(fact.symbols - goal.symbols)
+    return isinstance(fact, Zero) and others > (0 if _has_cases(fact) else 1)
+
+
 def fixes_a_product(condition: Predicate) -> bool:
     """Whether a condition equates a product with a number, as `height * width == 64` does."""
     if not isinstance(condition, Zero):
@@ -335,17 +362,20 @@ def _rewrite(fact: Predicate) -> dict[Atom, Dim]:
     return {}
 
 
-def _follows(goal: Condition, known: list[Predicate]) -> bool:
+@memoized
+def _follows(goal: Condition, known: tuple[Predicate, ...]) -> bool:
     """Whether one of the known conditions implies the goal."""
     if isinstance(goal, bool) or goal in known:
         return goal is not False
+    if not known:
+        return False
     if isinstance(goal, AnyOf):
         return any(isinstance(fact, AnyOf) and set(fact.args) <= set(goal.args) for fact in known)
-    floors = [fact.args[0] for fact in known if isinstance(fact, AtLeastZero | Zero)]
-    floors += [-fact.args[0] for fact in known if isinstance(fact, Zero)]
+    floors = [(fact.args[0], 1) for fact in known if isinstance(fact, AtLeastZero | Zero)]
+    floors += [(fact.args[0], -1) for fact in known if isinstance(fact, Zero)]
 
     def proved(dim: Dim) -> bool:
-        return nonnegative(dim) or any(nonnegative(dim - floor) for floor in floors)
+        return nonnegative(dim) or any(dominates(dim, *floor) for floor in floors)
 
     match goal:
         case AtLeastZero(args=(dim,)):

@@ -118,7 +118,7 @@ class Atom(Term):
 class Kind(IntEnum):
     """What a symbol stands for. Of two that are proved equal, the lower kind is kept."""
 
-    INPUT = 0  # A dynamic axis of an input.
+    INPUT = 0  # A dynamic axis of an input, or an input that is a switch.
     DATA = 1  # A size that depends on the contents of a tensor.
     ELEMENT = 2  # An element of a tensor, which only a run can tell. Never shown.
     UNKNOWN = 3  # Something that was not inferred.
@@ -144,6 +144,11 @@ class Symbol(Atom):
     @property
     def seniority(self) -> tuple[int, int]:
         return self.kind, self.order
+
+    @property
+    def is_flag(self) -> bool:
+        """Whether it stands for a boolean input."""
+        return self.kind == Kind.INPUT and (self.original.lo, self.original.hi) == (0, 1)
 
     def narrowed(self, lo: int, hi: int, step: int = 1) -> Dim:
         """The named size, given that it is a multiple of `step` from `lo` to `hi`."""
@@ -259,6 +264,13 @@ def size_of(term: object) -> int:
 
 def symbols_of(term: object) -> frozenset[Symbol]:
     return term.symbols if isinstance(term, Term) else frozenset()
+
+
+def contains(term: object, kinds: type[Term] | tuple[type[Term], ...]) -> bool:
+    """Whether a term, or any part of it, is of one of these kinds."""
+    return isinstance(term, kinds) or (
+        isinstance(term, Term) and any(contains(arg, kinds) for arg in term.args)
+    )
 
 
 def terms_of(dim: Dim) -> Terms:

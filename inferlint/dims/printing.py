@@ -11,10 +11,11 @@ from math import gcd
 from typing import NamedTuple
 
 from inferlint.dims.atoms import Broadcast, Choice, FloorDiv, Min, maximum, summands
-from inferlint.dims.conditions import AllOf, AnyOf, AtLeastZero, Select, Zero
+from inferlint.dims.conditions import AllOf, AnyOf, AtLeastZero, Select, Zero, any_of
 from inferlint.dims.memo import memoized
 from inferlint.dims.polynomial import (
     Atom,
+    Condition,
     Dim,
     Expr,
     Monomial,
@@ -23,7 +24,9 @@ from inferlint.dims.polynomial import (
     Term,
     constant_of,
     divide,
+    signed_parts,
     split,
+    substitute,
     terms_of,
 )
 
@@ -60,14 +63,47 @@ def show(term: Term) -> str:
 
 def _condition(condition: Predicate) -> str:
     if isinstance(condition, AllOf | AnyOf):
-        texts = (f"({p})" if isinstance(p, AllOf | AnyOf) else str(p) for p in condition.args)
         word = " and " if isinstance(condition, AllOf) else " or "
-        return word.join(
-            sorted(
-                texts,
-                key=lambda t: (t.endswith("== 1"), " <= " in t and word == " and ", len(t), t),
-            )
-        )
+        parts = sorted(condition.args, key=lambda part: _reading_order(part, condition))
+        return word.join(f"({p})" if isinstance(p, AllOf | AnyOf) else str(p) for p in parts)
+    flag, *others = condition.symbols
+    if flag.is_flag and not others:
+        return flag.name if substitute(condition, {flag.name: 1}) else f"not {flag.name}"
+    return _comparison(condition)
+
+
+def is_coincidence(condition: Predicate) -> bool:
+    """Whether it holds at just a size or two, as where an axis is empty or broadcasts."""
+    if isinstance(condition, AllOf):
+        return any(map(is_coincidence, condition.args))
+    if isinstance(condition, AnyOf) or any(symbol.is_flag for symbol in condition.symbols):
+        return False
+    plus, minus = signed_parts(condition.args[0])
+    is_plain = all(isinstance(atom, Symbol) and atom.step == 1 for atom in condition.args[0].args)
+    if isinstance(condition, Zero):
+        return is_plain and (isinstance(plus, int) or isinstance(minus, int))
+    return is_plain and isinstance(condition, AtLeastZero) and plus in (0, 1)
+
+
+def as_meant(condition: Predicate) -> tuple[Predicate, Condition]:
+    """The alternatives that an author meant, and those at which it only happens to hold."""
+    alternatives = condition.args if isinstance(condition, AnyOf) else ()
+    chance = [each for each in alternatives if is_coincidence(each)]
+    meant = any_of(each for each in alternatives if each not in chance)
+    if isinstance(meant, Predicate) and meant.symbols == condition.symbols:
+        return meant, any_of(chance)
+    return condition, False
+
+
+def _reading_order(part: Predicate, whole: Predicate) -> tuple[bool, bool, int, str]:
+    """The alternative that is meant comes first, and a lower bound before an upper one."""
+    text = str(part)
+    if isinstance(whole, AnyOf):
+        return is_coincidence(part), False, len(text), text
+    return False, " <= " in text, len(text), text
+
+
+def _comparison(condition: Predicate) -> str:
     parts = _sum(condition.args[0])
     left = tuple(part for part in parts if part.coefficient > 0)
     right = tuple(_Summand(-c, factors) for c, factors in parts if c < 0)

@@ -17,8 +17,8 @@ from inferlint.dims.polynomial import (
     Monomial,
     Predicate,
     Symbol,
-    Term,
     by_key,
+    contains,
     substitute,
     symbol,
     symbols_of,
@@ -53,7 +53,7 @@ def _without_broadcast(equation: Predicate) -> Condition:
 def _on_one_sum(condition: Predicate) -> Condition:
     """Solve a condition with cases that sees two symbols only as `a + b`, or only as `a - b`."""
     a, b, *others = sorted(condition.symbols, key=by_key)
-    if others or a.name == b.name or a.step * b.step > 1 or not _has_cases(condition):
+    if others or a.name == b.name or a.step * b.step > 1 or not contains(condition, (Min, Select)):
         return condition
     for offset in (b.dim, -b.dim):
         quantity = a.dim + offset
@@ -67,12 +67,6 @@ def _on_one_sum(condition: Predicate) -> Condition:
             if domain is not None and len(domain) <= MAX_STRETCHES:
                 return membership(domain, quantity)
     return condition
-
-
-def _has_cases(term: object) -> bool:
-    return isinstance(term, Min | Select) or (
-        isinstance(term, Term) and any(map(_has_cases, term.args))
-    )
 
 
 def _factor_by_factor(equation: Predicate) -> Condition:

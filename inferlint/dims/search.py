@@ -6,12 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from inferlint.dims.atoms import Min, summands
-from inferlint.dims.conditions import AllOf, AnyOf, Zero, any_of, cases, equal, negate
+from inferlint.dims.conditions import AllOf, AnyOf, Zero, all_of, any_of, cases, equal, negate
 from inferlint.dims.facts import Facts
+from inferlint.dims.index import symbols_in
 from inferlint.dims.polynomial import Atom, Condition, Predicate, Symbol, Term, substitute
 
 MAX_STEPS = 200
 MAX_CASES = 24
+MAX_LONE_SIZES = 3
+"""So many single sizes that happen to work may stand beside the plain comparisons."""
 TRIES_PER_SYMBOL = 6
 
 
@@ -21,9 +24,8 @@ def given_all(facts: Facts | None, conditions: Iterable[Condition]) -> Facts | N
     return facts
 
 
-def symbols_in(condition: Predicate) -> list[Symbol]:
-    """The symbols of a condition as they were declared, oldest first."""
-    return sorted({symbol.original for symbol in condition.symbols}, key=lambda s: s.seniority)
+def implies(facts: Facts | None, condition: Condition) -> bool:
+    return facts is not None and facts.given(negate(condition)) is None
 
 
 def example(facts: Facts, condition: Condition, least: int = 0) -> dict[str, int] | None:
@@ -74,11 +76,6 @@ def _spread(members: Iterator[int]) -> list[int]:
     return first[:4] + [first[n - 1] for n in (8, 16, 32, 64) if n <= len(first)]
 
 
-def possible_part(facts: Facts, choice: AnyOf) -> Condition:
-    """A condition without those of its alternatives that the facts rule out."""
-    return any_of(part for part in choice.args if may_hold(facts, part))
-
-
 def may_hold(facts: Facts | None, condition: Condition) -> bool:
     """False only if the condition contradicts the facts in every case that they leave open."""
     symbols = set(symbols_in(condition)) if isinstance(condition, Predicate) else set()
@@ -117,15 +114,22 @@ def as_alternatives(facts: Facts, conditions: Sequence[Predicate]) -> Condition 
     """A few plain comparisons, one of which holds just where all the conditions do, if any."""
     tests = {t: None for c in conditions for test in _tests(c) for t in (test, negate(test))}
     plain = [t for t in tests if isinstance(t, Predicate) and list(_tests(t)) == [t]]
-    enough = [
-        test
-        for test in plain[:MAX_CASES]
-        if (case := facts.given(test)) and not any(may_hold(case, negate(c)) for c in conditions)
-    ]
+
+    def suffices(test: Condition) -> bool:
+        case = facts.given(test)
+        return case is not None and not any(may_hold(case, negate(c)) for c in conditions)
 
     def covers(alternatives: Iterable[Condition]) -> bool:
         return not may_hold(given_all(facts, conditions), negate(any_of(alternatives)))
 
+    enough = list(filter(suffices, plain[:MAX_CASES]))
+    for _ in range(MAX_LONE_SIZES if enough else 0):
+        left = all_of([*conditions, *map(negate, enough)])
+        sizes = example(facts, left) or {}
+        lone = (equal(s.dim, sizes[s.name]) for s in symbols_in(conditions[0]) if s.name in sizes)
+        if not isinstance(found := next(filter(suffices, lone), None), Predicate):
+            break
+        enough.append(found)
     if not enough or not covers(enough):
         return None
     for test in sorted(enough, key=lambda t: (-t.size, t.key)):

@@ -10,6 +10,7 @@ from inferlint.dims.search import may_hold
 from inferlint.engine.demands import Demands
 from inferlint.engine.join import either
 from inferlint.engine.state import Entry, Scope, Site, State
+from inferlint.ir.analysis import is_switched
 from inferlint.ir.values import OptionalOf, Tensor, Value
 
 Branch: TypeAlias = Callable[[], Sequence[Value]]
@@ -74,16 +75,16 @@ def branch(
         return only(possible[0])
     (first, a), (second, b) = apart(state, bodies[0], sides[0]), apart(state, bodies[1], sides[1])
     _require_alike(c, a, b)
-    if condition is not None:
-        if first.failed != second.failed:
-            state.scope.inherit_premises(site, first)
-            state.scope.inherit_premises(site, second)
-            c.require(sides[first.failed], "to take the one branch that can run")
-            return only(not first.failed)
-        if any(_ranks_differ(x, y) for x, y in zip(a, b, strict=True)):
-            return only(c.case(condition))
-    elif first.failed or second.failed:
+    is_by_size = condition is not None and not is_switched(condition)
+    if is_by_size and first.failed != second.failed:
+        state.scope.inherit_premises(site, first)
+        state.scope.inherit_premises(site, second)
+        c.require(sides[first.failed], "to take the one branch that can run")
+        return only(not first.failed)
+    if not is_by_size and (first.failed or second.failed):
         c.assume(False)  # That some input takes the faulty branch, which no size can express.
+    elif condition is not None and any(map(_ranks_differ, a, b)):
+        return only(c.case(condition))
     for scope, side in zip((first, second), sides, strict=True):
         for entry in entries_at(site, scope):
             entry.trips = only_if(None if condition is None else side, entry.trips)

@@ -10,6 +10,7 @@ from inferlint.engine.branches import only_if
 from inferlint.engine.join import either
 from inferlint.engine.state import Entry, Found, Frame, Scope, Site
 from inferlint.engine.symbols import Fresh
+from inferlint.ir.analysis import is_switched
 from inferlint.ir.findings import Finding
 
 
@@ -72,18 +73,17 @@ def _take_over(merged: Frame, case: Frame, condition: Condition, shared: set[Pre
     ]
     for site, need in case.scope.needs:
         needed = need.condition if need.condition in shared else need.condition | negate(condition)
-        before = scope.facts
         if all(symbol.kind == Kind.INPUT for symbol in symbols_of(needed)):
-            scope.learn(needed)
-        if scope.facts is not before and isinstance(needed, Predicate):
             where = Site(merged, site.node) if site.frame is case else site
-            scope.needs.append((where, need._replace(condition=needed)))
+            scope.require(where, needed, need.wording, need.sizes)
 
 
 def _note_varying_ranks(condition: Condition, joined: Frame, then: Frame, otherwise: Frame) -> None:
     """Each is the reason for an unknown, and the first is a warning unless a rule gave one."""
     found = joined.scope.found
-    is_reported = any(each.finding.code == "rank-depends-on-size" for each in found)
+    is_reported = is_switched(condition) or any(
+        each.finding.code == "rank-depends-on-size" for each in found
+    )
     for node in joined.nodes:
         for name in filter(None, node.outputs):
             a, b = then.value(name), otherwise.value(name)

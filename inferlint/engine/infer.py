@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.dims import Condition, Facts, Predicate, equal
+from inferlint.dims import Condition, Facts, Predicate, all_of, any_of, equal
 from inferlint.dims.conditions import AnyOf, Zero
+from inferlint.dims.groups import apart, group_of
+from inferlint.dims.index import symbols_in
 from inferlint.dims.polynomial import signed_parts
-from inferlint.dims.search import given_all, possible_part, symbols_in
+from inferlint.dims.search import given_all, may_hold
 from inferlint.engine.cases import Walked, explore
 from inferlint.engine.freeze import freeze
 from inferlint.engine.limits import MAX_CONCLUSIONS, max_cases
@@ -34,6 +36,13 @@ def infer(model: Model, inputs: Inputs, shipped: Facts | None = None) -> Analysi
         if _faulty_nodes(walked) - _faulty_nodes(anywhere):
             walked = anywhere
     return freeze(plans, inputs, shipped or Facts(), walked.frame, walked.fresh.count)
+
+
+def infer_at(analysis: Analysis, sizes: Facts) -> Analysis:
+    """The same model once more, at these sizes and whatever comes of them."""
+    plans = Plans(analysis.model)
+    walked = _walk_cases(plans, analysis.inputs, sizes)
+    return freeze(plans, analysis.inputs, sizes, walked.frame, walked.fresh.count)
 
 
 def _faulty_nodes(walked: Walked) -> set[object]:
@@ -80,4 +89,12 @@ def _consequence(scope: Scope, site: Site, known: Predicate) -> Condition:
     if isinstance(known, Zero):
         a, b, _ = scope.cancel(site, *signed_parts(known.args[0]))
         return equal(a, b)
-    return possible_part(scope.facts, known) if isinstance(known, AnyOf) else True
+    if not isinstance(known, AnyOf):
+        return True
+    premises = scope.facts.about(group_of(scope.facts, known.symbols))
+    return all_of(apart(_possible, premises, known.args))
+
+
+def _possible(facts: Facts, alternatives: Sequence[Condition]) -> list[Condition]:
+    possible = [each for each in alternatives if may_hold(facts, each)]
+    return [any_of(possible)] if len(possible) < len(alternatives) else []

@@ -125,9 +125,7 @@ class Scope:
     def learn(self, condition: Condition) -> bool:
         """Add a fact. False, and no change, if it contradicts the others."""
         condition = self.facts.simplify(condition)
-        if isinstance(condition, AnyOf) and len(condition.symbols) > MAX_ALTERNATIVE_SYMBOLS:
-            return True
-        facts = self.facts.given(condition)
+        facts = self.facts if _is_too_involved(condition) else self.facts.given(condition)
         self._hold(facts or self.facts)
         return facts is not None
 
@@ -135,8 +133,11 @@ class Scope:
         """As `learn`, and a condition that is news goes on record as a need of that node."""
         before, condition = self.facts, self.facts.simplify(condition)
         holds = self.learn(condition)
-        if self.facts is not before and isinstance(condition, Predicate):
-            self.needs.append((site, Need(condition, need, sizes)))
+        is_news = self.facts is not before
+        if isinstance(condition, Predicate) and (is_news or _is_too_involved(condition)):
+            self.needs.append(
+                (site, Need(condition, need, sizes, self.facts.news if is_news else None))
+            )
         return holds
 
     def unlearn(self, facts: Facts, needs: int) -> None:
@@ -169,6 +170,10 @@ class Scope:
         self.found += inner.found
         self.entries += inner.entries
         self.premises = inner.premises | self.premises
+
+
+def _is_too_involved(condition: Condition) -> bool:
+    return isinstance(condition, AnyOf) and len(condition.symbols) > MAX_ALTERNATIVE_SYMBOLS
 
 
 class State:

@@ -11,38 +11,74 @@ from itertools import count
 from types import MappingProxyType
 
 from inferlint.dims import SIZE_LIMIT, Condition, Dim, Expr, Kind, Symbol, symbol
+from inferlint.engine.switches import switches_of
 from inferlint.errors import InferlintError
-from inferlint.ir.analysis import Inputs
-from inferlint.ir.graph import Declared, Formula
+from inferlint.ir.analysis import Inputs, Relation
+from inferlint.ir.graph import Declared, Formula, Graph
+from inferlint.ir.values import Tensor, Value
+from inferlint.readers.expressions import names_in, read_size
 
 _RESERVED = frozenset({"min", "max", "broadcast", "varies", *keyword.kwlist})
 
 
-def name_inputs(declared: Sequence[tuple[str, Declared]], dims: Mapping[str, int]) -> Inputs:
-    """Give each dynamic axis a symbol, or the size that `dims` has for it."""
-    axes = _Axes(declared, dims)
-    for name, type_ in declared:  # First the plain axes: a symbol is from where it stands alone.
+def name_inputs(graph: Graph, dims: Mapping[str, int], *, related: bool = True) -> Inputs:
+    """Give each dynamic axis a symbol, or the size that `dims` has for it; and each switch one.
+
+    With `related`, an axis that is named like `past + seq` is that.
+    """
+    axes = _Axes(graph.inputs, dims, related)
+    for (
+        name,
+        type_,
+    ) in graph.inputs:  # The plain axes first: a symbol is from where it stands alone.
         type_.instantiate(partial(axes.plain, name))
-    values = {name: type_.instantiate(partial(axes.size, name)) for name, type_ in declared}
-    by_name, origins = MappingProxyType(axes.by_name), MappingProxyType(axes.origins)
-    symbols, conditions = tuple(axes.symbols), tuple(axes.conditions)
-    return Inputs(MappingProxyType(values), symbols, by_name, origins, conditions)
+    values = {name: type_.instantiate(partial(axes.size, name)) for name, type_ in graph.inputs}
+    for name in switches_of(graph):
+        values[name] = axes.switch(name, values[name])
+    return Inputs(
+        MappingProxyType(values),
+        tuple(axes.symbols),
+        MappingProxyType(axes.by_name),
+        MappingProxyType(axes.origins),
+        tuple(axes.conditions),
+        tuple(axes.relations),
+        tuple(axes.switches),
+    )
 
 
 class _Axes:
-    def __init__(self, declared: Sequence[tuple[str, Declared]], dims: Mapping[str, int]) -> None:
+    def __init__(
+        self, declared: Sequence[tuple[str, Declared]], dims: Mapping[str, int], related: bool
+    ) -> None:
         self.by_name: dict[str, Dim] = {}
         self.origins: dict[str, tuple[str, int | None]] = {}
         self.symbols: list[Symbol] = []
+        self.switches: list[Symbol] = []
         self.conditions: list[Condition] = []
+        self.relations: list[Relation] = []
         self._dims = dims
         self._unnamed: dict[tuple[str, int | None], Dim] = {}
         self._declared = {
             d for _, type_ in declared for d in type_.shape or () if isinstance(d, str)
         }
+        self._related = set(filter(self._states_a_relation, self._declared)) if related else set()
+
+    def _states_a_relation(self, name: str) -> bool:
+        """Unless the user gives it a size of its own."""
+        if name.isidentifier() or isinstance(name, Formula):
+            return False
+        if name in self._dims or identifier(name) in self._dims:
+            return False
+        others = names_in(name)
+        try:
+            read_size(name, {other: symbol(other) for other in others if other in self._declared})
+        except InferlintError:
+            return False
+        return bool(others)
 
     def plain(self, value: str, axis: int | None, declared: str | None) -> Dim:
-        return 0 if isinstance(declared, Formula) else self.size(value, axis, declared)
+        is_formula = isinstance(declared, Formula) or declared in self._related
+        return 0 if is_formula else self.size(value, axis, declared)
 
     def size(self, value: str, axis: int | None, declared: str | None) -> Dim:
         if isinstance(declared, Formula):
@@ -51,13 +87,27 @@ class _Axes:
             if (value, axis) not in self._unnamed:
                 self._unnamed[value, axis] = self._new(value, axis, None)
             return self._unnamed[value, axis]
-        return (
-            self.by_name[declared] if declared in self.by_name else self._new(value, axis, declared)
+        if declared in self.by_name:
+            return self.by_name[declared]
+        if declared not in self._related:
+            return self._new(value, axis, declared)
+        size = self._formula(value, axis, declared)
+        self.by_name[declared] = self.by_name[self._unused(declared, declared)] = size
+        self.relations.append(Relation(value, axis, size))
+        return size
+
+    def switch(self, name: str, value: Value) -> Tensor:
+        """The input, with a symbol for its element."""
+        assert isinstance(value, Tensor)
+        own, is_flag = self._unused(name, None), value.dtype == "bool"
+        lo, hi = (0, 1) if is_flag else (-(2**63), 2**63)
+        element = self.by_name[own] = symbol(
+            own, order=len(self.origins) + len(self.switches), lo=lo, hi=hi
         )
+        self.switches += element.symbols
+        return Tensor(value.dtype, value.shape, [element >= 1 if is_flag else element])
 
-    def _formula(self, value: str, axis: int | None, text: Formula) -> Dim:
-        from inferlint.readers.expressions import names_in, read_size
-
+    def _formula(self, value: str, axis: int | None, text: str) -> Dim:
         size = read_size(text, {name: self.size(value, axis, name) for name in names_in(text)})
         if (size >= 0) is False:
             raise InferlintError(f"{value!r} cannot have a size of {text}, which is {size}")
@@ -65,14 +115,7 @@ class _Axes:
         return size
 
     def _new(self, value: str, axis: int | None, declared: str | None) -> Dim:
-        name = stem = _identifier(declared or f"{value}_{'length' if axis is None else axis}")
-        suffixes = count(2)
-        while (
-            name in self.by_name
-            or name in _RESERVED
-            or (name != declared and name in self._declared)
-        ):
-            name = f"{stem}_{next(suffixes)}"
+        name = self._unused(declared or f"{value}_{'length' if axis is None else axis}", declared)
         size: Dim | None = self._dims.get(name, self._dims.get(declared or name))
         if size is None:
             size = symbol(name, order=len(self.origins))
@@ -81,8 +124,20 @@ class _Axes:
         self.by_name[name] = self.by_name[declared or name] = size
         return size
 
+    def _unused(self, text: str, declared: str | None) -> str:
+        """A name for a symbol that no other has, and no other axis is declared with."""
+        name = stem = identifier(text)
+        suffixes = count(2)
+        while (
+            name in self.by_name
+            or name in _RESERVED
+            or (name != declared and name in self._declared)
+        ):
+            name = f"{stem}_{next(suffixes)}"
+        return name
 
-def _identifier(text: str) -> str:
+
+def identifier(text: str) -> str:
     """`past + 1` as `past_plus_1`. The result is as Python's parser would spell it."""
     text = unicodedata.normalize("NFKC", text)
     if text.isidentifier():

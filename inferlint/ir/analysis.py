@@ -7,13 +7,30 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from typing import Any, NamedTuple, TypeVar
 
-from inferlint.dims import Condition, Dim, Facts, Symbol
+from inferlint.dims import Condition, Dim, Facts, Kind, Symbol, symbols_of
 from inferlint.ir.findings import Finding
 from inferlint.ir.graph import Model, Operator
 from inferlint.ir.steps import Body, Premise, Record, Requirement, Step
 from inferlint.ir.values import Value
 
 T = TypeVar("T")
+
+
+class Relation(NamedTuple):
+    """An axis that a model names after others, as in `past + seq`, and that is taken to be that."""
+
+    input: str
+    axis: int | None
+    size: Dim
+
+    def __str__(self) -> str:
+        return f"axis {self.axis} of {self.input!r} is {self.size}"
+
+
+def is_switched(term: object) -> bool:
+    """Whether a dim or a condition depends on a switch. Only a size ranges from 0 to the limit."""
+    originals = (symbol.original for symbol in symbols_of(term) if symbol.kind == Kind.INPUT)
+    return any(symbol.lo < 0 or symbol.is_flag for symbol in originals)
 
 
 class Inputs(NamedTuple):
@@ -27,6 +44,9 @@ class Inputs(NamedTuple):
     """By symbol, the input and the axis where it first occurs. A sequence's length has no axis."""
     conditions: Sequence[Condition]
     """What it takes for the axes that are formulas to be sizes."""
+    relations: Sequence[Relation] = ()
+    switches: Sequence[Symbol] = ()
+    """A symbol for each small input that steers a branch. They are not among `symbols`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +76,7 @@ class Analysis:
             after = facts.given(requirement.condition)
             if after is not None and after is not facts:
                 facts = after
-                requirements.append(requirement)
+                requirements.append(requirement._replace(news=after.news))
         return replace(self, facts=facts, requirements=tuple(requirements))
 
     @property

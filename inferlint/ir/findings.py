@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from inferlint.codes import Severity, severity_of
 from inferlint.dims import Dim, Predicate
+from inferlint.ir.sizes import Size
 from inferlint.ir.steps import Need, Requirement, Step, Variable
 
 _OF_THE_ANALYSIS = ("not-inferred", "rule-crashed")
@@ -47,12 +48,16 @@ class Finding(NamedTuple):
     """The clause of the contract that it is about."""
     requirement: Requirement | None = None
     """What its step needs, by which that clause holds."""
+    culprits: Sequence[Size] = ()
+    """The sizes of its step's operands that are to blame, where the check knows them."""
     lost: Sequence[Variable] = ()
     """The values that are unknown because of it."""
     notes: tuple[str, ...] = ()
     help: str | None = None
     witness: Mapping[str, int] | None = None
     """Input sizes at which the model fails."""
+    works_at: Mapping[str, int] | None = None
+    """Sizes near those at which it runs."""
     fix: Fix | None = None
     default_severity: Severity = "error"
     """For a code that a rule uses without registering it."""

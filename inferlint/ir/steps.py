@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from inferlint.dims import Condition, Dim, Facts, Kind, Predicate, symbols_of
+from inferlint.dims.facts import News
 from inferlint.ir.graph import Graph, Node, Operator
 from inferlint.ir.settling import Settler
 from inferlint.ir.values import UNKNOWN, Value
@@ -25,6 +26,8 @@ class Need(NamedTuple):
     wording: str
     """It completes "Conv needs ..."."""
     sizes: tuple[Dim, ...] = ()
+    news: News | None = None
+    """What it added to the facts. None if it was too involved to be taken in."""
 
 
 class Call(NamedTuple):
@@ -227,6 +230,7 @@ class Requirement(NamedTuple):
     condition: Predicate
     wording: str
     sizes: tuple[Dim, ...]
+    news: News | None = None
 
 
 class Premise(NamedTuple):

@@ -18,6 +18,7 @@ from inferlint.project.settings import (
     checked_code,
     checked_size,
     checked_spec,
+    checked_value,
 )
 from inferlint.readers.toml import Reader, at, choice, fields, list_of, parse, string, table_of
 
@@ -126,6 +127,7 @@ def _settings(
     readers: Mapping[str, Reader] = {
         "inputs": table_of(str, checked_spec),
         "dims": table_of(str, checked_size),
+        "values": table_of(str, checked_value),
         "assume": list_of(checked_assumption),
         "target": lambda name: folder / name if Path(string(name)).suffix else name,
         "select": lambda codes: frozenset(list_of(string)(codes)),

@@ -25,13 +25,14 @@ class Names(NamedTuple):
         """An input's type from `specs` brings its own symbols."""
         declared = dict(model.graph.inputs)
         given = {name: spec for name, spec in specs.items() if name in declared}
-        symbols = name_inputs(with_inputs(model, given).graph.inputs, {}).by_name
+        symbols = name_inputs(with_inputs(model, given).graph, {}).by_name
         return cls(tuple(declared), tuple(symbols))
 
     def applicable(self, settings: Settings) -> Settings:
         return settings._replace(
             inputs={name: spec for name, spec in settings.inputs.items() if name in self.inputs},
             dims={name: size for name, size in settings.dims.items() if name in self.dims},
+            values={name: n for name, n in settings.values.items() if name in self.inputs},
             assume=tuple(filter(self.covers, settings.assume)),
         )
 
@@ -45,7 +46,7 @@ def refuse_unused(settings: Settings, models: Sequence[Names]) -> None:
     lacks, has = ("the model has no", "it has") if alone else ("no model has the", "they have")
     symbols = [*settings.dims, *(name for text in settings.assume for name in names_in(text))]
     for noun, wanted, known in (
-        ("input", settings.inputs, _union(model.inputs for model in models)),
+        ("input", [*settings.inputs, *settings.values], _union(model.inputs for model in models)),
         ("dynamic axis", symbols, _union(model.dims for model in models)),
     ):
         for name in wanted:

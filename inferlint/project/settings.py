@@ -29,6 +29,7 @@ class Settings(NamedTuple):
     ignore: tuple[str, ...] = ()
     ignore_nodes: tuple[str, ...] = ()
     severity: Mapping[str, Severity] = {}
+    values: Mapping[str, int] = {}
 
     def under(self, later: Settings) -> Settings:
         """With later settings on top: tables merge, lists add up, and the rest is replaced.
@@ -46,10 +47,11 @@ class Settings(NamedTuple):
             ignore,
             self.ignore_nodes + later.ignore_nodes,
             {**self.severity, **later.severity},
+            {**self.values, **later.values},
         )
 
     def request(self, model: Model, target: str | Path | None = None) -> Request:
-        return Request(model, self.inputs, self.dims, self.assume, target)
+        return Request(model, self.inputs, self.dims, self.assume, target, self.values)
 
     def judge(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         """The diagnostics that count, each with the severity that is set for its code."""
@@ -84,10 +86,10 @@ def checked_spec(spec: Any) -> str:
 
 
 def checked_assumption(text: Any) -> str:
-    """Only its form is checked. Whether a model has its axes is asked of each model."""
+    """Only its form is checked. Whether a model has such axes or switches is asked of each."""
     from inferlint.readers.expressions import names_in, read_assumption
 
-    read_assumption(string(text), {name: symbol(name) for name in names_in(text)})
+    read_assumption(string(text), {name: symbol(name, lo=-1) for name in names_in(text)})
     return str(text)
 
 
@@ -95,3 +97,9 @@ def checked_size(size: Any) -> int:
     if type(size) is not int or not 0 <= size < SIZE_LIMIT:
         raise InferlintError(f"expected a size from 0 to {SIZE_LIMIT - 1:,}, not {size!r}")
     return size
+
+
+def checked_value(value: Any) -> int:
+    if not isinstance(value, int):
+        raise InferlintError(f"expected true, false or a whole number, not {value!r}")
+    return value

@@ -26,6 +26,7 @@ from inferlint.dims import (
     unequal,
 )
 from inferlint.errors import InferlintError
+from inferlint.ir.analysis import is_switched
 
 ARITHMETIC: dict[type, Any] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul,
@@ -71,6 +72,8 @@ def _condition(node: ast.expr, sizes: Mapping[str, Dim]) -> Condition:
             )
         case ast.UnaryOp(op=ast.Not(), operand=operand):
             return negate(_condition(operand, sizes))
+        case ast.Name() if is_switched(switch := _dim(node, sizes)):
+            return unequal(switch, 0)
         case ast.Compare(left=left, ops=ops, comparators=rest) if all(
             type(op) in COMPARISONS for op in ops
         ):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping, Sequence
+
 from click import style
 
-from inferlint.report import Report
-from inferlint.text.terminal import aligned
+from inferlint.report import Constraint, Report
+from inferlint.text.terminal import aligned, printable
 
 
 def shapes(report: Report) -> str:
@@ -13,12 +15,27 @@ def shapes(report: Report) -> str:
         (name, info.type) for name, info in [*report.inputs.items(), *report.values.items()]
     )
     lines = list(rows)
-    contract = aligned((expr, f"needed by {node}") for expr, node in report.constraints)
     sections = {
         "Inputs": lines[: len(report.inputs)],
         "Values": lines[len(report.inputs) :],
-        "The model runs only if": list(contract),
+        "Taken from the names of axes": list(map(printable, report.relations)),
+        "The model runs only if": needs(report.constraints),
     }
+    for when, constraints in report.branches.items():
+        sections["And only if" if when == "True" else f"And when {when}, only if"] = needs(
+            constraints
+        )
+    return titled(sections)
+
+
+def needs(constraints: Iterable[Constraint]) -> list[str]:
+    return list(aligned((expr, f"needed by {node}") for expr, node in constraints))
+
+
+def titled(sections: Mapping[str, Sequence[str]]) -> str:
+    """Printable lines under their titles. A section with no lines is left out."""
     return "\n\n".join(
-        "\n  ".join([style(title, bold=True), *body]) for title, body in sections.items() if body
+        "\n  ".join([style(printable(title), bold=True), *body])
+        for title, body in sections.items()
+        if body
     )

@@ -118,7 +118,7 @@ def test_a_constraint_has_its_reason_and_its_constant_but_no_operands():
 
 
 def test_a_constraint_names_the_kernel_size_of_its_own_axis():
-    graph = "g (float[1, 1, 9, W] x, float[1, 1, 5, 5] w) => (float y) { y = Conv (x, w) }"
+    graph = "g (float[1, 2, 9, W] x, float[1, 2, 5, 5] w) => (float y) { y = Conv (x, w) }"
     assert only(graph, "input-constraint").notes[1] == "5 from input w, axis 3"
 
 

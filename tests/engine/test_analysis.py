@@ -77,7 +77,11 @@ def test_trip_counts_multiply_along_the_path():
     )
     trips = {path: substitute(step.trips, {"n": 3, "m": 5}) for path, step in steps.items()}
     assert (trips["rows"], trips["rows > cells"], trips["rows > cells > add"]) == (1, 3, 15)
-    assert (trips["sized > yes"], trips["sized > no"], trips["data > yes"]) == (1, 0, None)
+    assert (trips["sized > yes"], trips["sized > no"], str(trips["data > yes"])) == (
+        1,
+        0,
+        "(1 if c else 0)",
+    )
 
 
 def test_naming_the_elements_of_a_value_leaves_that_value_as_it_was():

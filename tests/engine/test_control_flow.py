@@ -24,7 +24,7 @@ VALID = {
         ("(2 * n if n <= 2 else n)", 2),
     ),
     "condition on data joins": (
-        """g (float[n,2] x, bool c) => (float[] y) { y = If (c) <
+        """g (float[n,2] x, float f) => (float[] y) { c = Cast <to = 9> (f) y = If (c) <
             then_branch = a () => (float[] p) { p = Concat <axis = 1> (x, x) },
             else_branch = b () => (float[] q) { q = Neg (x) }> }""",
         ("n", "u1"),

@@ -97,7 +97,14 @@ def test_a_name_keeps_one_meaning():
     model = parse(graph)
     model.graph.input[2].type.tensor_type.shape.dim[0].dim_param = "n + 1"
     declared = types(annotate(model).graph)
-    assert (declared["longer"], declared["same"]) == ("float32[(n + 1)]", "float32[n + 1]")
+    assert declared["longer"] == declared["same"] == "float32[n + 1]"
+
+    model = parse(
+        graph.replace("Relu (c)", "Relu (c) dot = MatMul (a, c)")
+    )  # Here it is not n + 1.
+    model.graph.input[2].type.tensor_type.shape.dim[0].dim_param = "n + 1"
+    declared = types(annotate(model).graph)
+    assert (declared["longer"], declared["same"]) == ("float32[(n + 1)]", "float32[n]")
     assert declared["d"] == declared["y"] == "float32[d_0]"
 
 

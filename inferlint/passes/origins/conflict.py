@@ -9,9 +9,9 @@ from inferlint.dims import Dim, Expr, Predicate, cancel
 from inferlint.dims.conditions import AllOf, AnyOf, Zero
 from inferlint.dims.polynomial import constant_of
 from inferlint.ir.findings import Finding
+from inferlint.ir.sizes import Size, sizes_in, symbols_in
 from inferlint.ir.steps import Requirement, Step, Variable
 from inferlint.passes.origins.probe import MAX_PROBES, has_probe, probed, probed_needs, restored
-from inferlint.passes.origins.sizes import Size, sizes_in, symbols_in
 from inferlint.passes.origins.trace import Tracer
 
 

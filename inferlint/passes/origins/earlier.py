@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from inferlint.dims import Facts
 from inferlint.ir.analysis import Analysis
+from inferlint.ir.sizes import Size, symbols_in
 from inferlint.ir.steps import Body, Requirement, Step
 from inferlint.passes.origins.probe import MAX_PROBES
-from inferlint.passes.origins.sizes import Size, symbols_in
 from inferlint.passes.origins.trace import Tracer
 
 MAX_BLAMED = 3
@@ -29,7 +29,7 @@ def earlier_needs(tracer: Tracer, step: Step, sizes: Sequence[Size]) -> list[Req
     if needs and not tracer.trials.given(step, Facts()).faults:
         alone = [need for need in needs if _suffices(tracer, step, need)]
         blamed += alone[:1] or needs[-MAX_BLAMED:]
-    return list(dict.fromkeys(blamed))[:MAX_BLAMED]
+    return list({(need.step, need.condition): need for need in blamed}.values())[:MAX_BLAMED]
 
 
 def needs_of(analysis: Analysis, body: Body, names: set[str]) -> list[Requirement]:
@@ -37,7 +37,8 @@ def needs_of(analysis: Analysis, body: Body, names: set[str]) -> list[Requiremen
     if not names:
         return []
     around = [*(step.body for step in body.caller.path), body] if body.caller else [body]
-    every = dict.fromkeys([*analysis.requirements, *(r for b in around for r in b.requirements)])
+    found = (*analysis.requirements, *(r for b in around for r in b.requirements))
+    every = {(r.step, r.condition): r for r in found}.values()
     related = (r for r in every if any(symbol.name in names for symbol in r.condition.symbols))
     return sorted(related, key=lambda requirement: _position(requirement.step))
 

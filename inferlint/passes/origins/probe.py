@@ -11,9 +11,9 @@ from inferlint.dims import Condition, Expr, Facts, Ratio, equal, substitute, sym
 from inferlint.engine.trials import Trials
 from inferlint.ir.analysis import Analysis
 from inferlint.ir.dtypes import is_integer
+from inferlint.ir.sizes import Size, listed, symbols_in, tensor_in
 from inferlint.ir.steps import Need, Requirement, Step
 from inferlint.ir.values import Tensor
-from inferlint.passes.origins.sizes import Size, listed, symbols_in, tensor_in
 
 MAX_PROBES = 24
 """How many of a step's sizes are put to its rule. A Concat may have thousands."""
