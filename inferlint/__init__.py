@@ -8,12 +8,14 @@ __all__ = [
     "Diagnostic",
     "Diff",
     "InferlintError",
+    "Link",
     "Report",
     "ValueInfo",
     "Why",
     "analyze",
     "annotate",
     "diff",
+    "link",
     "why",
 ]
 
@@ -21,17 +23,19 @@ __all__ = [
 # use, and does without `typing`, which takes longer to import than all the rest.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from inferlint.api import analyze, annotate, diff, why
+    from inferlint.api import analyze, annotate, diff, link, why
     from inferlint.chains import Why
     from inferlint.compare.result import Diff
     from inferlint.diagnostics import Diagnostic
+    from inferlint.linking.result import Link
     from inferlint.report import Constraint, Report, ValueInfo
 else:
     _MODULES = {
-        **dict.fromkeys(("analyze", "annotate", "diff", "why"), "api"),
+        **dict.fromkeys(("analyze", "annotate", "diff", "link", "why"), "api"),
         **dict.fromkeys(("Constraint", "Report", "ValueInfo"), "report"),
         "Diagnostic": "diagnostics",
         "Diff": "compare.result",
+        "Link": "linking.result",
         "Why": "chains",
     }
 

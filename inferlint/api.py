@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from inferlint.errors import InferlintError
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from inferlint.chains import Why
     from inferlint.compare.result import Diff
+    from inferlint.linking.result import Link
 
 
 def analyze(
@@ -107,18 +108,49 @@ def diff(
     its name. `init_nets` has one init net, or None, for each of two Caffe2 nets.
     """
     from inferlint.compare.nets import compare
-    from inferlint.project.names import Names, refuse_unused
-    from inferlint.project.settings import Settings
 
     if not isinstance(init_nets, tuple | list) or len(init_nets) != 2:
         raise InferlintError(f"init_nets must have a path or None for each net, not {init_nets!r}")
-    conditions = (assume,) if isinstance(assume, str) else tuple(assume)
-    given = Settings(inputs or {}, dims or {}, conditions)
-    models = [read(net, init, given.inputs) for net, init in zip((a, b), init_nets, strict=True)]
+    first, second = _requests(zip((a, b), init_nets, strict=True), inputs, dims, assume)
+    return compare(first.check(), second.check(), interface=interface)
+
+
+def link(
+    *models: Source,
+    wires: Sequence[str] = (),
+    inputs: Mapping[str, Any] | None = None,
+    dims: Mapping[str, int] | None = None,
+    assume: Sequence[str] = (),
+    values: Mapping[str, int] | None = None,
+) -> Link:
+    """Check that models fit together, and find what they need of their sizes when they do.
+
+    An output feeds the inputs of its name in later models. `wires` has others as `"OUT=IN"`, with
+    `*` for any text and `MODEL:` before a name where needed. The rest is as for `diff`.
+    """
+    from inferlint.linking.link import link
+
+    requests = _requests(((model, None) for model in models), inputs, dims, assume, values)
+    return link([request.analyze() for request in requests], _several(wires))
+
+
+def _requests(
+    nets: Iterable[tuple[Source, Source | None]],
+    inputs: Mapping[str, Any] | None,
+    dims: Mapping[str, int] | None,
+    assume: Sequence[str],
+    values: Mapping[str, int] | None = None,
+) -> list[Request]:
+    """Each setting applies to the nets that have its name, and one of them must."""
+    from inferlint.project.names import Names, refuse_unused
+    from inferlint.project.settings import Settings
+
+    given = Settings(inputs or {}, dims or {}, _several(assume), values=values or {})
+    models = [read(net, init, given.inputs) for net, init in nets]
     names = [Names.of(model, given.inputs) for model in models]
     refuse_unused(given, names)
-    first, second = (
-        own.applicable(given).request(model).check()
-        for model, own in zip(models, names, strict=True)
-    )
-    return compare(first, second, interface=interface)
+    return [own.applicable(given).request(model) for model, own in zip(models, names, strict=True)]
+
+
+def _several(texts: Sequence[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)

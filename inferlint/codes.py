@@ -133,7 +133,8 @@ def swish(c, x):
         "error",
         "The target backend cannot run a node.",
         "The model is valid, but the backend that `--target` names has no kernel for this "
-        "operator at this version, dtype or rank.",
+        "operator at this version, dtype or rank, its kernel refuses these attributes or sizes, or "
+        "it does not load this IR version.",
         _onnx("""\
 g (double[N, 1, 8] x, double[2, 1, 3] w) => (double[N, 2, 6] y) {
   y = Conv (x, w)
