@@ -59,6 +59,10 @@ class Demands:
     def output_count(self) -> int:
         return self._operator.outputs
 
+    def has_output(self, index: int) -> bool:
+        """Whether the node names this output. `output_count` also counts those left blank."""
+        return index < self._operator.outputs and index not in self._operator.omitted
+
     # Reporting
 
     def fail(

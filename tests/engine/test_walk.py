@@ -67,7 +67,7 @@ def test_a_faulty_node_leaves_no_constraint():
 def test_lost_elements_are_not_passed_off_as_data():
     report = analyze(
         parse("""g (float[n] x) => (float[] y) { s = Shape (x) f = Cast <to = 1> (s)
-        e = Exp (f) k = Cast <to = 7> (e) [fill] y = ConstantOfShape (k) }""")
+        e = Cosh (f) k = Cast <to = 7> (e) [fill] y = ConstantOfShape (k) }""")
     )
     assert (found(report), report.values["y"].shape) == ([("not-inferred", "fill")], (None,))
 

@@ -8,13 +8,11 @@ from inferlint.rules import (
     Context,
     Dim,
     Number,
-    Ratio,
     Shape,
     Tensor,
     as_ratio,
     equal,
     product,
-    to_float32,
 )
 from inferlint_rules.caffe2._arguments import integer
 from inferlint_rules.caffe2._dialect import channel_count, image_shape, rule, split_image
@@ -27,6 +25,7 @@ from inferlint_rules.caffe2._operands import (
 )
 from inferlint_rules.caffe2._window import EXPLICIT, padding_mode, per_axis
 from inferlint_rules.families.normalization import require_groups
+from inferlint_rules.families.rounding import scaled_size
 from inferlint_rules.families.window import Window
 
 
@@ -151,12 +150,7 @@ def scaled(c: Context, sizes: Shape, scales: Sequence[Number]) -> Shape:
     """Each size times its scale in float32, rounded down."""
     for scale in scales:
         c.require(as_ratio(scale).top >= 0, f"scales of 0 or more, not {scale}")
-    return tuple(
-        int(to_float32(size * scale))
-        if isinstance(size, int) and isinstance(scale, float)
-        else as_ratio(scale).times(Ratio(size, 1)).floor()
-        for size, scale in zip(sizes, scales, strict=True)
-    )
+    return tuple(scaled_size(c, size, scale) for size, scale in zip(sizes, scales, strict=True))
 
 
 @rule("ResizeNearest3D")

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
 from inferlint.rules import Context, Dim, Shape, Tensor, equal
+from inferlint_rules.families.tolerance import expect_unbroadcast
 
 UPDATE_RULES = ("linear", "gated", "delta", "gated_delta")
 """How linear attention may update its state."""
@@ -48,13 +50,14 @@ def require_head_groups(c: Context, heads: Dim, shared: Dim, name: str = "query"
         c.require(equal(heads % shared, 0), need, sizes=(heads, shared))
 
 
-def attended(c: Context, q: Heads, k: Heads, v: Heads) -> Heads:
+def attended(c: Context, q: Heads, k: Heads, v: Heads, *, broadcasts: bool = False) -> Heads:
     """The output of queries that attend to keys and values, with or without grouped heads."""
-    c.require_equal(k.batch, q.batch, "the batch size of K")
-    c.require_equal(v.batch, q.batch, "the batch size of V")
-    c.require_equal(k.width, q.width, "the head size of K")
-    c.require_equal(v.heads, k.heads, "the head count of V")
-    c.require_equal(v.length, k.length, "the sequence length of V")
+    match = partial(expect_unbroadcast, c) if broadcasts else c.require_equal
+    match(k.batch, q.batch, "the batch size of K")
+    match(v.batch, q.batch, "the batch size of V")
+    match(k.width, q.width, "the head size of K")
+    match(v.heads, k.heads, "the head count of V")
+    match(v.length, k.length, "the sequence length of V")
     require_head_groups(c, q.heads, k.heads)
     return q._replace(width=v.width)
 

@@ -182,10 +182,11 @@ def sliced(x: Tensor, cuts: Mapping[int, tuple[Dim, Dim, Dim]]) -> Tensor:
 
 def split_into(c: Context, x: Tensor, axis: int, lengths: Sequence[Dim]) -> list[Tensor]:
     c.require_equal(total(lengths), x.shape[axis], f"the sum of the parts of axis {axis}")
+    for length in lengths:
+        c.require(length >= 0, f"parts of length 0 or more, not {length}")
     parts = []
     start: Dim = 0
     for length in lengths:
-        c.require(length >= 0, f"parts of length 0 or more, not {length}")
         parts.append(sliced(x, {axis: (start, 1, length)}))
         start += length
     return parts

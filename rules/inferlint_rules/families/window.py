@@ -83,6 +83,9 @@ class Window(NamedTuple):
     def over(self, c: Context, w: Tensor) -> Window:
         """With the kernel of channels-first weights, which must match its own if it has one."""
         kernel = w.shape[2:]
+        for size in kernel:
+            if c.decide(size >= 1) is None:  # onnxruntime refuses a 0 only on loading.
+                c.assume(size >= 1)
         if self.kernel:
             need = f"the kernel of W to match its kernel_shape {list(self.kernel)}"
             fits = len(kernel) == len(self.kernel)

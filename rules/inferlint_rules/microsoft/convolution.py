@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Tensor, rule
+from inferlint.rules import Context, Tensor, product, rule
+from inferlint_rules.families.tolerance import is_empty
 from inferlint_rules.families.window import (
     convolution_shape,
     globally_pooled_shape,
@@ -15,7 +16,7 @@ from inferlint_rules.families.window import (
 )
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._channels import channels_first, in_layout
-from inferlint_rules.microsoft._checks import require_rank_0, require_scalars, required
+from inferlint_rules.microsoft._checks import require_rank_0, require_scalars, required, tolerate
 from inferlint_rules.onnx import quantization
 
 
@@ -38,7 +39,10 @@ def fused_conv(
     shape = in_layout(
         convolution_shape(c, x, w, bias, onnx_convolution_window(c), group), channels_last
     )
-    c.require_shape(z, shape, "the tensor that it adds")
+    if z is not None and not is_empty(c, product(shape)):
+        c.require_shape(z, shape, "the tensor that it adds")
+    elif z is not None and z.ranked and z.shape != shape:
+        tolerate(c, f"the tensor that it adds to be empty like the result, but it is {z}")
     return x.with_shape(shape)
 
 

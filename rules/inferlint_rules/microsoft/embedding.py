@@ -7,9 +7,16 @@ from typing import Any
 from inferlint.rules import Context, Tensor, ceil_div, is_float, rule
 from inferlint_rules.families.layout import gathered, replaced, require_indices
 from inferlint_rules.microsoft import DOMAIN
-from inferlint_rules.microsoft._checks import require_one_of, require_scalars, required
+from inferlint_rules.microsoft._checks import require_one_of, require_scalars, required, tolerate
 
 _SEGMENT_INPUTS = (1, 4, 10, 15)
+
+_GGML_BLOCKS = {
+    0: (1, 4), 1: (1, 2), 2: (32, 18), 6: (32, 22), 8: (32, 34), 13: (256, 176), 14: (256, 210),
+    16: (256, 66), 17: (256, 74), 18: (256, 98), 20: (32, 18), 22: (256, 82), 23: (256, 136),
+    30: (1, 2),
+}  # fmt: skip
+"""By the number of a GGML type, the values and the bytes in one of its blocks."""
 
 
 @rule("EmbedLayerNormalization", domain=DOMAIN)
@@ -111,10 +118,14 @@ def gather_block_quantized(
 
 @rule("GatherPacked", domain=DOMAIN)
 def gather_packed(
-    c: Context, data: Tensor, indices: Tensor, *, K: int, output_dtype: int = 16
+    c: Context, data: Tensor, indices: Tensor, *, K: int, packed_type: int, output_dtype: int = 16
 ) -> Tensor:
     c.require_rank(data, 2, "data")
     c.require_attribute(K >= 1, f"a K of 1 or more, not {K}")
+    if packed_type in _GGML_BLOCKS:
+        values, size = _GGML_BLOCKS[packed_type]
+        c.require_attribute(K % values == 0, f"a K that fills blocks of {values}, not {K}")
+        c.require_equal(data.shape[1], K // values * size, "the bytes in a row of data")
     dtype = c.require_choice(
         c.dtype(output_dtype), ("float32", "float16", "bfloat16"), "its output"
     )
@@ -125,7 +136,10 @@ def gather_packed(
 def word_conv_embedding(
     c: Context, sequence: Tensor, w: Tensor, bias: Tensor, characters: Tensor
 ) -> Tensor:
-    words, letters = c.require_shape(sequence, (None, None), "Sequence")
+    c.require_min_rank(sequence, 2, "Sequence")
+    if sequence.rank > 2:
+        tolerate(c, f"Sequence to have rank 2, but it is {sequence}")
+    words, letters = sequence.shape[:2]
     _, width = c.require_shape(characters, (None, None), "C")
     filters, _, window, _ = c.require_shape(w, (None, None, None, width), "W")
     need = f"its window of {window} to fit words of {letters} characters"

@@ -13,6 +13,9 @@ def greedy_search(c: Context, input_ids: Tensor, max_length: Tensor) -> tuple[Te
     batch, prompt = c.require_shape(input_ids, (None, None), "input_ids")
     length = _length(c, max_length, prompt)
     _, vocabulary = _logits(c)
+    if (kept := c.attributes.get("min_tokens_to_keep")) is not None:
+        need = f"a min_tokens_to_keep from 0 to below its {vocabulary} tokens, not {kept}"
+        c.require((kept >= 0) & (vocabulary > kept), need, sizes=(vocabulary,))
     return Tensor("int32", (batch, length)), Tensor("float32", (batch, vocabulary))
 
 

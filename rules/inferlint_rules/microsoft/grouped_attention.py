@@ -214,8 +214,8 @@ def _require_position_ids(c: Context, ids: Tensor | None, batch: Dim, length: Di
 def _require_scores(c: Context, qk_output: int, past_key: Tensor | None) -> None:
     """The attribute and the output go together. Without a past, onnxruntime checks one way only."""
     if c.require_choice(qk_output, (0, 1, 2), "qk_output"):
-        c.require_attribute(c.output_count == 4, "a fourth output with qk_output")
-    elif c.output_count == 4:
+        c.require_attribute(c.has_output(3), "a fourth output with qk_output")
+    elif c.has_output(3):
         need = "qk_output for its fourth output"
         c.require_attribute(past_key is None, need)
         tolerate(c, need)

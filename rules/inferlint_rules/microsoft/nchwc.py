@@ -47,7 +47,17 @@ def global_pool(c: Context, x: Tensor) -> Tensor:
 
 
 @rule("Upsample", domain=NCHWC)
-def upsample(c: Context, x: Tensor, *, scales: Sequence[int]) -> Tensor:
+def upsample(
+    c: Context,
+    x: Tensor,
+    *,
+    scales: Sequence[int],
+    mode: str = "nearest",
+    coordinate_transformation_mode: str = "asymmetric",
+) -> Tensor:
+    c.require_choice(mode, ("nearest", "linear"), "mode")
+    origins = ("asymmetric", "align_corners", "half_pixel") if mode == "linear" else ("asymmetric",)
+    c.require_choice(coordinate_transformation_mode, origins, "coordinate_transformation_mode")
     c.require_attribute(
         len(scales) == 4 and scales[0] == scales[1] == min(scales) == 1,
         f"4 positive scales, of which the first two are 1, but has {list(scales)}",

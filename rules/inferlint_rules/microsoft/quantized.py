@@ -82,6 +82,9 @@ def quantized_concat(
     expect_scalars(c, (y_scale, y_zero_point, *given[1::3], *given[2::3]))
     for index, x in enumerate(given[::3]):
         c.require_dtype(x, y_zero_point.dtype, f"tensor {index}, like Y_zero_point,")
+    for scale, zero_point in zip(given[1::3], given[2::3], strict=True):
+        c.require_dtype(scale, "float32", "each scale")
+        c.require_dtype(zero_point, y_zero_point.dtype, "each zero point, like Y_zero_point,")
     return concatenated(c, given[::3], axis).blank()
 
 

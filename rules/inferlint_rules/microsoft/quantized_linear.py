@@ -5,8 +5,7 @@ from __future__ import annotations
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from inferlint.rules import Context, Dim, Shape, Tensor, ceil_div, rule
-from inferlint_rules.families.broadcast import require_broadcasts_to
+from inferlint.rules import Context, Dim, Shape, Tensor, ceil_div, equal, rule
 from inferlint_rules.families.layout import require_indices
 from inferlint_rules.families.matmul import gemm_shape, matmul_shape
 from inferlint_rules.families.quantization import (
@@ -14,6 +13,7 @@ from inferlint_rules.families.quantization import (
     require_per_tensor,
     require_per_tensor_or_channel,
 )
+from inferlint_rules.families.tolerance import is_empty
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._checks import last_axis, require_any_shape, require_one_of, tolerate
 
@@ -84,7 +84,7 @@ def matmul_nbits(
     blocks = Blocks.of(c, N, K, block_size, bits)
     if not weight_prepacked:
         blocks.require_parts(c, b, scales, zero_points)
-    if g_idx is not None:
+    if g_idx is not None and not is_empty(c, b.size):
         require_any_shape(c, g_idx, [(K,), (blocks.per_row * block_size,)], "g_idx")
         require_indices(c, g_idx, blocks.per_row, negative=False)
     return blocks.product(c, a, bias)
@@ -239,16 +239,27 @@ def dynamic_quantize_matmul(
     return a.with_shape(_dequantized_product(c, a, b, b_scale, b_zero_point, bias))
 
 
+def _require_scale(c: Context, scale: Tensor, shape: Shape) -> None:
+    """onnxruntime broadcasts the scale and the product both ways, and keeps the product's shape."""
+    pairs = list(zip(reversed(scale.shape), reversed(shape), strict=False))
+    need = f"b_scale to broadcast to [{', '.join(map(str, shape))}], but it is {scale}"
+    for size, target in pairs:
+        c.require(
+            equal(size, target) | equal(size, 1) | equal(target, 1), need, sizes=(size, target)
+        )
+    if scale.rank > len(shape):
+        tolerate(c, f"b_scale to have no more axes than the product, but it is {scale}")
+    elif any(target == 1 and c.decide(size > 1) for size, target in pairs):
+        tolerate(c, need)
+
+
 def _dequantized_product(
     c: Context, a: Tensor, b: Tensor, scale: Tensor, zero_point: Tensor | None, bias: Tensor | None
 ) -> Shape:
     shape = matmul_shape(c, a, b)
     columns = b.shape[-1] if b.rank > 1 else 1
     if scale.size != 1:
-        extra = max(scale.rank - len(shape), 0)
-        require_broadcasts_to(c, scale.with_shape(scale.shape[extra:]), shape, "b_scale")
-        if extra:
-            tolerate(c, f"b_scale to have no more axes than the product, but it is {scale}")
+        _require_scale(c, scale, shape)
     require_per_line(c, b, -1, b_zero_point=zero_point)
     if bias is not None:
         c.require_equal(bias.size, columns, "the length of the bias")

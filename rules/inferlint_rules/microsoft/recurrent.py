@@ -61,8 +61,13 @@ def attention_lstm(
     layer = Recurrence.of(c, x, hidden_size, direction)
     directions, gates = layer.directions, 4 * hidden_size
     memory = required(c, memory, "a memory M to attend to")
-    attended = depth = c.require_shape(memory, (layer.batch, None, None), "M")[2]
+    _, steps, depth = c.require_shape(memory, (layer.batch, None, None), "M")
+    attended = depth
     c.require_shape(memory_lengths, (layer.batch,), "memory_seq_lens")
+    for length in (memory_lengths and memory_lengths.elements) or ():
+        if length is not None:
+            need = f"memory_seq_lens from 1 to {steps}, not {length}"
+            c.require((length >= 1) & (length <= steps), need, sizes=(length, steps))
     for name, part in {"QW": query_weights, "MW": memory_weights, "V": v}.items():
         required(c, part, f"{name} to attend to its memory")
     width = c.require_shape(query_weights, (directions, hidden_size, None), "QW")[2]

@@ -187,8 +187,11 @@ def packed_causal_conv(
     dilation: int = 1,
     state_update_capacity: int = 0,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    _, channels = c.require_shape(x, (None, None), "input")
+    tokens, channels = c.require_shape(x, (None, None), "input")
     batch = sequence_count(c, offsets, "cumulative_sequence_length")
+    c.require(tokens >= batch, f"a token for each of its {batch} sequences, but has {tokens}")
+    if offsets.elements and (end := offsets.elements[-1]) is not None:
+        c.require_equal(end, tokens, "the last offset, which counts the tokens,")
     require_capture(c, capture_count, state_update_capacity, batch)
     state = (batch, channels, _reach(c, weight, bias, channels, dilation, 1))
     c.require_shape(initial_state, state, "initial_state")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Shape, Tensor, equal, rule
 from inferlint_rules.microsoft import DOMAIN
-from inferlint_rules.microsoft._checks import last_axis, require_any_shape
+from inferlint_rules.microsoft._checks import last_axis, require_any_shape, require_at_least
 
 
 @rule("BranchwiseRMSNorm", domain=DOMAIN)
@@ -54,7 +54,8 @@ def engram_gate(
 
 def _streams(c: Context, x: Tensor, count: int) -> tuple[Shape, Dim, Dim]:
     """The leading axes, and the number and width of the streams. With a count, they are flat."""
-    if count <= 0:
+    require_at_least(c, 0, num_branches=count)
+    if count == 0:
         c.require_min_rank(x, 2, "its streams")
         return x.shape[:-2], x.shape[-2], x.shape[-1]
     width = last_axis(c, x, "its streams")

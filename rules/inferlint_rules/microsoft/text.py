@@ -84,14 +84,26 @@ def _hash_count(c: Context, multipliers: Tensor, vocab_sizes: Tensor, order: int
     (count,) = c.require_shape(multipliers, (None,), "multipliers")
     c.require(count >= order, f"{order} multipliers or more, not {count}", sizes=(count,))
     c.require_shape(vocab_sizes, ((order - 1) * each,), "vocab_sizes")
+    for size in vocab_sizes.elements or ():
+        if size is not None:
+            c.require(size >= 1, f"vocab_sizes of 1 or more, not {size}")
     return (order - 1) * each
 
 
 @rule("BifurcationDetector", domain=DOMAIN)
 def bifurcation_detector(
-    c: Context, source: Tensor, current: Tensor, match: Tensor, predicted: Tensor | None = None
+    c: Context,
+    source: Tensor,
+    current: Tensor,
+    match: Tensor,
+    predicted: Tensor | None = None,
+    *,
+    min_ngram_size: int = 1,
+    max_ngram_size: int = 3,
 ) -> tuple[Tensor, Tensor]:
     """The current tokens, and the predicted ones up to the first that leaves the source."""
+    require_at_least(c, 1, min_ngram_size=min_ngram_size)
+    require_at_least(c, min_ngram_size, max_ngram_size=max_ngram_size)
     c.require_shape(source, (None,), "src_tokens")
     c.require_equal(match.size, 1, "the element count of prev_suffix_match_idx")
     (length,) = c.require_shape(current, (None,), "cur_tokens")

@@ -36,7 +36,7 @@ def attention(
 ) -> list[Tensor]:
     window = min(left_window_size, right_window_size)
     c.require_attribute(window >= -1, f"window sizes of -1 or more, not {window}")
-    if c.output_count == 4 and c.opset < 25 and qk_matmul_output_mode != -1:
+    if c.has_output(3) and c.opset < 25 and qk_matmul_output_mode != -1:
         c.require_choice(qk_matmul_output_mode, range(4), "qk_matmul_output_mode")
     expect_choice(c, qk_matmul_output_mode, range(4), "qk_matmul_output_mode")
     if c.opset >= 25 and query.rank == 4:
@@ -49,12 +49,14 @@ def attention(
     c.require_rank(value, query.rank, "V")
     q = split_heads(c, query, q_num_heads, "Q")
     k, v = split_heads(c, key, kv_num_heads, "K"), split_heads(c, value, kv_num_heads, "V")
-    y = attended(c, q, k, v)
+    expanded = _runs_as_function(c, query, mask)
+    y = attended(c, q, k, v, broadcasts=expanded)
     k, v = cached(c, past_key, k, "past_key"), cached(c, past_value, v, "past_value")
-    c.require_equal(v.length, k.length, "the total length of the values")
+    if past_key is not None:
+        c.require_equal(v.length, k.length, "the total length of the values")
     c.require_shape(valid_lengths, (q.batch,), "nonpad_kv_seqlen")
     if mask is not None and mask.ranked and mask.rank:
-        _require_mask(c, mask, q, k.length)
+        _require_mask(c, mask, q, k.length, crops=expanded)
     return [
         query.with_shape(y if query.rank == 4 else y.packed),
         key.with_shape(k),
@@ -63,11 +65,21 @@ def attention(
     ]
 
 
-def _require_mask(c: Context, mask: Tensor, q: Heads, keys: Dim) -> None:
+def _runs_as_function(c: Context, query: Tensor, mask: Tensor | None) -> bool:
+    """Where onnxruntime has no kernel it runs the function body, which checks less."""
+    odd_mask = mask is not None and mask.dtype not in ("bool", query.dtype)
+    return c.opset >= 25 or query.dtype == "float64" or odd_mask
+
+
+def _require_mask(c: Context, mask: Tensor, q: Heads, keys: Dim, *, crops: bool) -> None:
     covered = mask.shape[-1]
     if c.opset >= 24:  # A shorter mask is padded.
         need = f"attn_mask to cover at most its {keys} keys, not {covered}"
-        c.require((covered <= keys) | equal(covered, 1), need, sizes=(covered, keys))
+        fits = (covered <= keys) | equal(covered, 1)
+        if not crops:
+            c.require(fits, need, sizes=(covered, keys))
+        elif c.decide(fits) is False:
+            tolerate(c, need)
     elif covered != 1:  # onnxruntime does not broadcast this axis, so a symbol cannot be 1.
         c.require_equal(covered, keys, "the last axis of attn_mask, one for each key,")
     require_broadcasts_to(c, mask, (*q[:3], covered), "attn_mask")
@@ -160,6 +172,7 @@ def rotary_embedding(
     num_heads: int = 0,
     rotary_embedding_dim: int = 0,
 ) -> Tensor:
+    c.require_attribute(num_heads >= 0, f"a num_heads of 0 or more, not {num_heads}")
     batch, _, length, width = split_heads(c, x, num_heads if x.rank == 3 else 0, "X")
     rotated = rotary_embedding_dim or width
     c.require(rotated <= width, f"to rotate at most its head size of {width}, not {rotated}")

@@ -76,6 +76,8 @@ def causal_conv_with_state(
     c.require_choice(activation, ("none", "silu", "swish"), "activation")
     c.require_attribute(dilation >= 1, f"a dilation of 1 or more, not {dilation}")
     channels, _, kernel = c.require_shape(weight, (None, 1, None), "weight")
+    if c.decide(channels >= 1) is None:  # onnxruntime takes any input for empty weights.
+        c.assume(channels >= 1)
     batch, channels, length = c.require_shape(x, (None, channels, None), "input")
     c.require(kernel >= 1, f"a kernel size of 1 or more, not {kernel}")
     c.require_shape(bias, (channels,), "bias")

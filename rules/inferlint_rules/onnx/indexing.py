@@ -11,7 +11,7 @@ from inferlint_rules.families.broadcast import cast
 from inferlint_rules.families.coordinates import coordinate
 from inferlint_rules.families.elements import is_small, is_static, positions, strides
 from inferlint_rules.families.layout import gathered, require_indices
-from inferlint_rules.families.tolerance import expect_choice, tolerate
+from inferlint_rules.families.tolerance import expect_choice, is_empty, tolerate
 
 _REDUCTIONS = {  # The opset that brought each, and how it combines two elements.
     "none": (1, None),
@@ -47,6 +47,8 @@ def gather_nd(c: Context, data: Tensor, indices: Tensor, *, batch_dims: int = 0)
     c.require((length >= 1) & (length <= most), need, sizes=(length,))
     depth = next((k for k in range(1, most) if c.case(equal(length, k))), most)
     shape = indices.shape[:-1] + data.shape[batch_dims + depth :]
+    if is_empty(c, product(data.shape[batch_dims + depth :])):  # No index is then read.
+        return data.with_shape(shape)
     offsets = _at_tuples(c, data, indices, depth, batch_dims)
     return _read(data, offsets if aligned else None, shape)
 
@@ -119,7 +121,10 @@ def reverse_sequence(
     c: Context, x: Tensor, sequence_lens: Tensor, *, batch_axis: int = 1, time_axis: int = 0
 ) -> Tensor:
     need = f"batch_axis and time_axis to be 0 and 1 in some order, not {batch_axis} and {time_axis}"
-    c.require_attribute({batch_axis, time_axis} == {0, 1}, need)
+    c.require_attribute(batch_axis != time_axis and max(batch_axis, time_axis) <= 1, need)
+    if min(batch_axis, time_axis) < 0:
+        tolerate(c, need)
+    batch_axis, time_axis = (1, 0) if time_axis == 0 else (0, 1)  # All that onnxruntime asks.
     c.require_min_rank(x, 2, "its input")
     c.require_shape(sequence_lens, (x.shape[batch_axis],), "sequence_lens")
     steps = x.shape[time_axis]

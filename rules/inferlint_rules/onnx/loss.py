@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Dim, Tensor, rule, unequal
-from inferlint_rules.families.tolerance import expect_choice, tolerate
+from inferlint.rules import Context, Dim, Shape, Tensor, rule, unequal
+from inferlint_rules.families.tolerance import expect_choice, expect_equal_on_loading, tolerate
 
 
 @rule("NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss")
@@ -27,10 +27,9 @@ def classification_loss(
             f"labels of rank {scores.rank - 1} for scores {scores}, but they are {labels}",
             help="labels are class indices, not one-hot vectors" if one_hot else None,
         )
+    _require_labels(c, labels, (batch, *rest))
     if labels.shape != (batch, *rest) and labels.shape == scores.shape[:-1]:
-        _allow_cropping(c, scores, labels)
-    else:
-        c.require_shape(labels, (batch, *rest), "the labels")
+        _warn_of_classes_last(c, scores, labels)
     weighted = _weighted_classes(c, weights, classes)
     for label in set(labels.elements or ()) - {ignore_index}:
         if isinstance(label, int):
@@ -51,12 +50,15 @@ def _weighted_classes(c: Context, weights: Tensor | None, classes: Dim) -> Dim:
     return count
 
 
-def _allow_cropping(c: Context, scores: Tensor, labels: Tensor) -> None:
-    """Labels shaped as if the classes came last. onnxruntime crops the scores to fit them."""
-    for axis, (size, room) in enumerate(zip(labels.shape[1:], scores.shape[2:], strict=True), 1):
-        need = f"axis {axis} of the labels, {size}, to match axis {axis + 1} of the scores, {room}"
-        fixed = isinstance(size, int) and isinstance(room, int)  # It compares those on loading.
-        c.require(size == room if fixed else size <= room, need, sizes=(size, room))
+def _require_labels(c: Context, labels: Tensor, shape: Shape) -> None:
+    """onnxruntime crops the scores to fit fewer labels, unless it sees both sizes on loading."""
+    for axis, (size, room) in enumerate(zip(labels.shape, shape, strict=True)):
+        expect_equal_on_loading(c, size, room, f"axis {axis} of the labels")
+        need = f"axis {axis} of the labels, {size}, to fit the {room} of the scores"
+        c.require(size <= room, need, sizes=(size, room))
+
+
+def _warn_of_classes_last(c: Context, scores: Tensor, labels: Tensor) -> None:
     c.warn(
         "suspicious-call",
         f"{c.op_type} reads classes from axis 1 of {scores}, but the labels {labels} lack the "

@@ -11,7 +11,7 @@ from inferlint_rules.families.normalization import (
     require_per_channel,
     warn_of_negative_variance,
 )
-from inferlint_rules.families.tolerance import tolerate
+from inferlint_rules.families.tolerance import is_empty, tolerate
 
 
 @rule("BatchNormalization")
@@ -114,8 +114,12 @@ def mean_variance_normalization(c: Context, x: Tensor, *, axes: Sequence[int] = 
 
 @rule("Softmax", "LogSoftmax", "Hardmax")
 def softmax(c: Context, x: Tensor, *, axis: int | None = None) -> Tensor:
-    default = -1 if c.opset >= 13 else 1
-    c.axis(default if axis is None else axis, x.rank)
+    if axis is None:
+        axis = -1 if c.opset >= 13 else 1
+    if c.opset < 11 and not -x.rank <= axis < x.rank and is_empty(c, x.size):
+        tolerate(c, f"an axis of {x}, not {axis}")
+    else:
+        c.axis(axis, x.rank)
     return x.blank()
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from inferlint.rules import Context, Tensor, Value, rule
 from inferlint_rules.families.identical import identical_to_input
 from inferlint_rules.families.normalization import layer_statistics_shape
+from inferlint_rules.families.tolerance import expect_rank
 from inferlint_rules.onnx import slicing
 
 identical_to_input("Affine", "ParametricSoftplus", "Scale", "ScaledTanh")
@@ -34,10 +35,11 @@ def dynamic_slice(
 
 @rule("ImageScaler")
 def image_scaler(c: Context, x: Tensor, *, bias: Sequence[float] = ()) -> Tensor:
-    c.require_rank(x, 4, "its input")
+    c.require_min_rank(x, 4, "its input")
+    expect_rank(c, x, 4, "its input")
     if bias:
         c.require_equal(x.shape[1], len(bias), "the channel count, one for each bias,")
-    return x.blank()
+    return x.with_shape(x.shape[:4])
 
 
 @rule("Crop")

@@ -24,6 +24,7 @@ from inferlint.rules import (
 )
 from inferlint_rules.families.elements import is_small, span_of
 from inferlint_rules.families.layout import concatenated, replaced, split_into, squeezed, unsqueezed
+from inferlint_rules.families.tolerance import expect_choice, first_element
 
 
 @rule("SequenceEmpty")
@@ -105,10 +106,10 @@ def split_to_sequence(
 def concat_from_sequence(
     c: Context, sequence: SequenceOf, *, axis: int, new_axis: int = 0
 ) -> Tensor:
-    c.require_choice(new_axis, (0, 1), "new_axis")
+    expect_choice(c, new_axis, (0, 1), "new_axis")
     c.require(sequence.length >= 1, "a sequence that is not empty")
     items = _items(c, sequence) or [_tensor(c, sequence.item)]
-    axis = c.axis(axis, items[0].rank + new_axis)
+    axis = c.axis(axis, items[0].rank + bool(new_axis))
     if new_axis:
         items = [unsqueezed(c, item, (axis,)) for item in items]
     if sequence.items:
@@ -176,7 +177,7 @@ def _settled(c: Context, item: Tensor) -> Tensor:
 
 
 def _index(c: Context, sequence: SequenceOf, position: Tensor, *, past_end: bool = False) -> Dim:
-    index, length = c.element(position, "position"), sequence.length
+    index, length = first_element(c, position, "position"), sequence.length
     need = f"the position {index} to lie within a sequence of length {length}"
     c.require((index >= -length) & (index < length + int(past_end)), need, sizes=(index, length))
     return index

@@ -151,6 +151,8 @@ def center_crop_pad(
     chosen = c.axes(range(x.rank) if axes is None else axes, x.rank)
     c.require_shape(shape, (len(chosen),), "shape")
     sizes = dict(zip(chosen, c.elements(shape), strict=True))
-    for size in sizes.values():
-        c.require(size >= 0, f"sizes of 0 or more, not {size}")
+    for axis, size in sizes.items():
+        if c.decide(size < 0):
+            tolerate(c, f"sizes of 0 or more, not {size}")
+        sizes[axis] = maximum(size, 0)
     return x.with_shape(replaced(x.shape, sizes))

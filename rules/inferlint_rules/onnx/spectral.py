@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Tensor, equal, rule
 from inferlint_rules.families.layout import replaced
-from inferlint_rules.families.tolerance import expect_rank
+from inferlint_rules.families.tolerance import expect_equal_on_loading, expect_rank, first_element
 
 
 @rule("DFT")
@@ -19,10 +19,15 @@ def dft(
 ) -> Tensor:
     c.require_min_rank(x, 2, "its input")
     to_real = inverse and onesided
-    _require_parts(c, x, 2 if to_real else 1 if onesided else None)
+    what = "the last axis of a one-sided transform's input"
+    if to_real:
+        c.require_equal(x.shape[-1], 2, what)
+    elif onesided:
+        expect_equal_on_loading(c, x.shape[-1], 1, what)
+    _require_parts(c, x)
     expect_rank(c, axis, 0, "axis")
     default = 1 if c.opset < 20 else -2
-    given = default if axis is None else c.element(axis, "axis")
+    given = default if axis is None else first_element(c, axis, "axis")
     if not isinstance(given, int):
         if dft_length is not None or onesided:
             c.give_up("its input axis is not a constant")
@@ -52,7 +57,7 @@ def stft(
     c.require_rank(signal, (2, 3), "signal")  # PyTorch exports a real signal without its last axis.
     expect_rank(c, signal, 3, "signal")
     if signal.rank == 3:
-        _require_parts(c, signal, None)
+        _require_parts(c, signal)
     batch, samples = signal.shape[:2]
     step = _at_least(c, frame_step, 1, "frame_step")
     length = None if frame_length is None else _at_least(c, frame_length, 1, "frame_length")
@@ -88,10 +93,8 @@ def _at_least(c: Context, tensor: Tensor, least: int, name: str) -> Dim:
     return number
 
 
-def _require_parts(c: Context, signal: Tensor, count: int | None) -> None:
-    """The last axis has 1 part for real numbers and 2 for complex ones. None allows either."""
+def _require_parts(c: Context, signal: Tensor) -> None:
+    """The last axis has 1 part for real numbers and 2 for complex ones."""
     parts = signal.shape[-1]
-    if count:
-        c.require_equal(parts, count, "the last axis of a one-sided transform's input")
     need = f"a last axis of 1 for a real signal or 2 for a complex one, not {parts}"
     c.require(equal(parts, 1) | equal(parts, 2), need, sizes=(parts,))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from inferlint.rules import Context, Tensor, rule
 from inferlint_rules.families.broadcast import elementwise_broadcast
 from inferlint_rules.families.identical import identical_to_input
+from inferlint_rules.families.tolerance import tolerate
 
 identical_to_input("RegexFullMatch", dtype="bool")
 elementwise_broadcast("StringConcat")
@@ -52,8 +53,12 @@ def tf_idf_vectorizer(
     c.require_attribute(min(ngram_indexes, default=-1) >= 0, "ngram_indexes, each 0 or more")
     need = f"one weight for each of its {len(ngram_indexes)} n-grams, but has {len(weights)}"
     c.require_attribute(len(weights) in (0, len(ngram_indexes)), need)
-    pool = "pool_strings" if x.dtype == "string" else "pool_int64s"
-    c.require_attribute(pool in c.attributes, f"the attribute {pool!r} for {x.dtype} tokens")
+    wanted = "pool_strings" if x.dtype == "string" else "pool_int64s"
+    pool = "pool_strings" if c.attributes.get("pool_strings") else "pool_int64s"
+    need = f"the attribute {wanted!r} for {x.dtype} tokens"
+    c.require_attribute(pool in c.attributes, need)
+    if wanted not in c.attributes:  # onnxruntime then finds no n-gram.
+        tolerate(c, need)
     offsets = [0, *ngram_counts, len(c.attributes[pool])]
     need = f"ngram_counts to be rising offsets into {pool}, not {list(ngram_counts)}"
     c.require_attribute(offsets == sorted(offsets), need)

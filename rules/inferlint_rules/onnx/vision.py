@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from inferlint.rules import Context, Tensor, equal, maximum, minimum, rule
 from inferlint_rules.families.layout import require_indices
-from inferlint_rules.families.tolerance import expect_choice, expect_rank
+from inferlint_rules.families.tolerance import expect_choice, expect_rank, tolerate
 
 _CHANNELS = {"RGB": 3, "BGR": 3, "Grayscale": 1}
 
@@ -101,7 +101,9 @@ def roi_align(
     expect_choice(c, coordinate_transformation_mode, origins, "coordinate_transformation_mode")
     c.require_attribute(sampling_ratio >= 0, f"a sampling_ratio of 0 or more, not {sampling_ratio}")
     sizes = [output_height, output_width]
-    c.require_attribute(min(sizes) >= 1, f"output sizes of 1 or more, not {sizes}")
+    c.require_attribute(min(sizes) >= 0, f"output sizes of 0 or more, not {sizes}")
+    if 0 in sizes:
+        tolerate(c, f"output sizes of 1 or more, not {sizes}")
     batch, channels, _, _ = c.require_shape(x, [None] * 4, "X")
     regions, _ = c.require_shape(rois, (None, 4), "rois")
     (regions,) = c.require_shape(batch_indices, (regions,), "batch_indices")

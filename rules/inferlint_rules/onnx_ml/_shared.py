@@ -35,6 +35,14 @@ def listed(c: Context, *names: str) -> Tensor:
     return Tensor(dtype, (length(c, given[0]),))
 
 
+def class_labels(c: Context, numbers: str) -> Tensor:
+    """As `listed`, for a classifier that prefers its strings to its numbers if it has both."""
+    if length(c, numbers) != 0 and length(c, "classlabels_strings") != 0:
+        tolerate(c, f"either {numbers} or classlabels_strings, not both")
+        return listed(c, "classlabels_strings")
+    return listed(c, numbers, "classlabels_strings")
+
+
 def require_length(c: Context, name: str, count: Dim, reason: str) -> None:
     """`reason` says why so many: "one for each class"."""
     has = length(c, name)

@@ -8,6 +8,7 @@ from inferlint.rules import Context, Dim, Tensor, rule
 from inferlint_rules.families.tolerance import tolerate
 from inferlint_rules.onnx_ml._shared import (
     DOMAIN,
+    class_labels,
     classified,
     length,
     listed,
@@ -31,7 +32,11 @@ def linear_regressor(c: Context, x: Tensor, *, targets: int = 1) -> Tensor:
 def linear_classifier(
     c: Context, x: Tensor, *, intercepts: Sequence[float] = ()
 ) -> tuple[Tensor, Tensor]:
-    labels = listed(c, "classlabels_ints", "classlabels_strings")
+    names = "classlabels_ints", "classlabels_strings"
+    if len(intercepts) == 1 and all(length(c, name) == 0 for name in names):  # It gives 0 or 1.
+        tolerate(c, "classlabels_ints or classlabels_strings")
+        return classified(_linear_rows(c, x, 1), Tensor("int64", (2,)), 1)
+    labels = listed(c, *names)
     if len(intercepts) == 1 and labels.size == 2:  # One set of weights scores both classes.
         return classified(_linear_rows(c, x, 1), labels, 2)
     classes = len(intercepts) or labels.size
@@ -57,7 +62,7 @@ def svm_classifier(
 ) -> tuple[Tensor, Tensor]:
     _require_kernel(c)
     require_length(c, "prob_b", len(prob_a), "one for each of prob_a")
-    labels = listed(c, "classlabels_ints", "classlabels_strings")
+    labels = class_labels(c, "classlabels_ints")
     need = f"vectors_per_class of 0 or more, not {list(vectors_per_class)}"
     c.require_attribute(min(vectors_per_class, default=0) >= 0, need)
     classes, vectors = labels.size, sum(vectors_per_class)

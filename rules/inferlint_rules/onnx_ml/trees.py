@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from inferlint.rules import Context, Dim, Tensor, rule
 from inferlint_rules.onnx_ml._shared import (
     DOMAIN,
+    class_labels,
     classified,
     length,
-    listed,
     require_length,
     require_post_transform,
 )
@@ -38,6 +38,8 @@ def tree_ensemble(
     c.require_dtype(leaf_weights, x.dtype, "leaf_weights, like X,")
     fields = "modes", "splits", "truenodeids", "trueleafs", "falsenodeids", "falseleafs"
     _require_columns(c, "nodes", fields, len(nodes_featureids))
+    if "nodes_missing_value_tracks_true" in c.attributes:
+        _require_columns(c, "nodes", ("missing_value_tracks_true",), len(nodes_featureids))
     _require_columns(c, "leaf", ("weights",), len(leaf_targetids))
     _require_targets(c, leaf_targetids, n_targets)
     return x.with_shape((_rows(c, x, nodes_featureids), n_targets))
@@ -53,7 +55,7 @@ def tree_ensemble_regressor(
 
 @rule("TreeEnsembleClassifier", domain=DOMAIN)
 def tree_ensemble_classifier(c: Context, x: Tensor) -> tuple[Tensor, Tensor]:
-    labels = listed(c, "classlabels_int64s", "classlabels_strings")
+    labels = class_labels(c, "classlabels_int64s")
     return classified(_voted_rows(c, x, "class", labels.size), labels, labels.size)
 
 

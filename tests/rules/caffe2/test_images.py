@@ -32,7 +32,9 @@ test_rearranging = table(
 )
 
 test_resizing = table(
-    Call("ResizeNearest", X, height_scale=2.0, width_scale=1.3, gives="float32[2,3,8,7]"),
+    Call("ResizeNearest", X, height_scale=2.0, width_scale=1.25, gives="float32[2,3,8,7]"),
+    # 90 * 1.3 is 117, and just below it in float32.
+    Call("ResizeNearest", "float32[1,1,2,90]", width_scale=1.3, gives="float32[1,1,2,~116]"),
     Call("ResizeNearest", "float32[1,1,10,10]", height_scale=0.7, gives="float32[1,1,7,10]"),
     Call("ResizeNearest", X, np.array([2, 1.5], "float32"), order="NHWC", gives="float32[2,6,6,6]"),
     Call("ResizeNearest", X, "float32[2]", gives="float32[2,3,~4,~6]", replay=False),

@@ -27,6 +27,7 @@ test_rules = rule_tests(
         )
         for name in ("GreedySearch", "Sampling")
     ),
+    Op("Sampling", [], [Sample(PROMPT, LIMIT, **MODEL, min_tokens_to_keep=-1, match="from 0")]),
     Op(
         "BeamSearch",
         [Sample(PROMPT, LIMIT, int32([1]), int32([5]), int32([4]), [1.0], **MODEL, outputs=3)],

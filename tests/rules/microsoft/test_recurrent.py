@@ -72,3 +72,22 @@ test_rules = rule_tests(
         ],
     ),
 )
+
+test_memory_lengths = rule_tests(
+    Op(
+        "AttnLSTM",
+        [],
+        [
+            Sample(
+                X,
+                f32(1, 16, 10),
+                f32(1, 16, 4),
+                *[None] * 5,
+                *ATTENTION[:-1],
+                int32([0, 9]),
+                hidden_size=4,
+                match="from 1 to 9",
+            )
+        ],
+    )
+)

@@ -49,6 +49,9 @@ test_rules = rule_tests(
         "TreeEnsemble",
         samples=[ensemble("float32[5,3]"), ensemble("float32[5,8]", n_targets=4)],
         errors=[
+            ensemble(
+                "float32[5,3]", nodes_missing_value_tracks_true=[1, 1], match="1 nodes_missing"
+            ),
             ensemble("float32[5,2]", match="at least the 3 features"),
             ensemble("float64[5,3]", match="nodes_splits"),
             ensemble("float32[5,3]", nodes_trueleafs=[1, 1], match="1 nodes_trueleafs"),
@@ -76,6 +79,12 @@ test_rules = rule_tests(
         opset=3,
         samples=[
             classifier("float32[5,3]", classlabels_int64s=[0, 1]),
+            classifier(
+                "float32[5,3]",
+                classlabels_int64s=[0, 1, 2],
+                classlabels_strings=["a", "b"],
+                warning="not both",
+            ),
             classifier("int64[5,4]", classlabels_strings=["a", "b", "c"], opset=1),
         ],
         errors=[
