@@ -26,10 +26,14 @@ _PLAIN_COMPARISONS = COMPARISONS | {ast.Eq: operator.eq, ast.NotEq: operator.ne}
 
 
 def scope_of(
-    called: Operator, inputs: Sequence[Value | None], outputs: Sequence[Value | None]
+    called: Operator,
+    inputs: Sequence[Value | None],
+    constants: Sequence[Value | None],
+    outputs: Sequence[Value | None],
 ) -> Scope:
     """What each name stands for in a call."""
     scope = {**called.attributes, "inputs": tuple(inputs), "outputs": tuple(outputs)}
+    scope["constants"] = tuple(constants)
     if signature := signature_of(called):
         for parameters, values in ((signature.outputs, outputs), (signature.inputs, inputs)):
             for index, (name, _, option) in enumerate(parameters[: len(values)]):

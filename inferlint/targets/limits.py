@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from inferlint.dims import Condition, Facts, Kind, Predicate
 from inferlint.ir.graph import Operator
-from inferlint.ir.steps import Requirement, Step
+from inferlint.ir.steps import Requirement, Step, Variable
 from inferlint.ir.values import Value
 from inferlint.targets import Limit, Target
 from inferlint.targets.conditions import condition_of, scope_of
@@ -66,18 +66,29 @@ def _is_on_inputs(condition: Predicate) -> bool:
     return all(symbol.kind == Kind.INPUT for symbol in condition.symbols)
 
 
+def _is_constant(variable: Variable) -> bool:
+    """Whether the file holds its elements, so that a runtime sees them as it loads the model."""
+    if producer := variable.body.producers.get(variable.name):
+        return producer.operator.type == "Constant"
+    return all(name != variable.name for name, _ in variable.body.graph.inputs)
+
+
 def _open_limits(
     target: Target, steps: Iterable[tuple[Step, bool]]
 ) -> Iterator[tuple[Step, Limit, Condition]]:
     """Each limit that a step does not plainly meet, with what it would take."""
-    known: dict[tuple[Operator, _Values, _Values], list[tuple[Limit, Condition]]] = {}
+    known: dict[tuple[Operator, _Values, _Values, _Values], list[tuple[Limit, Condition]]] = {}
     for step, is_expanded in steps:
         operator = step.operator
         inputs, outputs = (
             tuple(variable and step.body.type_of(variable.name) for variable in variables)
             for variables in (step.operands, step.results)
         )
-        call = operator, inputs, outputs
+        constants = tuple(
+            value if variable and _is_constant(variable) else None
+            for variable, value in zip(step.operands, inputs, strict=True)
+        )
+        call = operator, inputs, constants, outputs
         if call not in known:
             scope, opset = scope_of(*call), operator.version or 1
             limits = target.limits.get((operator.domain, operator.type), ())

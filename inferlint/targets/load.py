@@ -184,7 +184,7 @@ def _names(domain: str, operator: str, opsets: Interval) -> Names:
     attributes = {name for version in versions for name in version.attributes}
     return Names(
         operands={parameter.name for parameter in parameters} - lists,
-        lists={"inputs", "outputs", *lists},
+        lists={"inputs", "constants", "outputs", *lists},
         values=attributes,
         is_open=not attributes and not newest_opset(domain),
     )

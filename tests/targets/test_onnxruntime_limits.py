@@ -20,6 +20,7 @@ QUANTIZED = '(q, k, k, p, p, l, t, "", "", "", "", "", s, s)'
 WEIGHTS = "float[1,2,4] x, float[4,12] w, float[12] b"
 EXPERTS = "float[2,4] x, float[2,2] r"
 QUANTIZED_EXPERTS = "float[2,48] x, float[2,2] r, uint8[2,96,24] u, uint8[2,48,24] w"
+OTHER_OPSETS = '"com.microsoft" : 1, "com.microsoft.nchwc" : 1, "ai.onnx.ml" : 1'
 ROWS = f"""
 21: float[1,1,8] x, float[1,1,3] w: Conv <auto_pad = "SAME_LOWER", dilations = [`2|1`]> (x, w)
 21: uint8[1,1,8] x, uint8[1,1,3] w: ConvInteger <auto_pad = "`SAME_UPPER|VALID`", dilations = [2]> (x, w)
@@ -130,6 +131,24 @@ ROWS = f"""
 21: float[2,2] x: ms.FusedGemm `|<activation = "Relu">` (x, x)
 21: float[2,2] x: ms.FusedGemm <activation = "LeakyRelu" `|, activation_alpha = 0.5`> (x, x)
 21: float[1,1,4,8] x, int64[3,1,4] p, float[`3|4`,4] c: ms.MRotaryEmbedding <mrope_section = [2, 1, 1]> (x, p, c, c)
+21: float[2] x; int64`[1]|` n = {{4}}: HannWindow (n)
+21: float[2] x; int64 n = {{`0|1`}}: HammingWindow (n)
+21: float f; int64`[1]|` n = {{4}}, int64 k = {{16}}: MelWeightMatrix (n, k, k, f, f)
+21: float[1,8,1] x; int64`[1]|` n = {{4}}: DFT (x, n)
+9: float[2] x: ScaledTanh <alpha = 1.0 `|, beta = 1.0`> (x)
+9: float[1,1,2,2] x: ImageScaler `|<bias = [1.0]>` (x)
+21: float[2] f; string[1] x = {{"a"}}: RegexFullMatch `|<pattern = "a">` (x)
+21: int64[2] x: ai.onnx.ml.LabelEncoder `|<classes_strings = ["a"]>` (x)
+21: float[2,1] x: y, z = ai.onnx.ml.LinearClassifier <classlabels_ints = [0, 1], coefficients = [1.0, 1.0] `|, intercepts = [0.0, 0.0]`> (x)
+21: float[2,1] x: ai.onnx.ml.SVMRegressor <coefficients = [1.0], kernel_params = [1.0, 1.0, 1.0] `|, rho = [0.0]`> (x)
+21: uint8[2,3] a, uint8[2,3,4] b, uint8[`1|2`,1,4] z: MatMulInteger (a, b, "", z)
+21: uint8[2,2] a, float s, uint8 z, uint8[`2|1`] r: QLinearMatMul (a, s, r, a, s, z, s, z)
+21: float[2,3] a, uint8[2,3,4] b, float[2,1,4] s, uint8[2,1,`1|4`] z: ms.DynamicQuantizeMatMul (a, b, s, z)
+21: float[2,2] x: ms.FusedGemm <activation = "`Gelu|Softsign`"> (x, x)
+21: float[1,16,2,2] x, float[16,16,1,1] w: ms.nchwc.Conv <activation = "`Gelu|Relu`"> (x, w)
+21: float[2,2] x: ms.CDist <metric = "`cosine|euclidean`"> (x, x)
+21: uint8[2,34] d, int64[1] i: ms.GatherPacked <K = 32, packed_type = `9|8`, output_dtype = 1> (d, i)
+21: uint8[1,2,4] x, uint8[4,12] w, float[12] b, float s, float[2,1,2,3,2] p: y, q = ms.QAttention <num_heads = 2, past_present_share_buffer = `1|0`> (x, w, b, s, s, "", "", "", p)
 """.strip().splitlines()
 
 
@@ -139,7 +158,7 @@ def model(row, is_good):
     inputs, _, constants = values.partition("; ")
     node = node if node.startswith("y") else f"y = {node}"
     return onnx.parser.parse_model(f"""
-        <ir_version: 10, opset_import: ["" : {opset}, "com.microsoft" : 1]>
+        <ir_version: 10, opset_import: ["" : {opset}, {OTHER_OPSETS}]>
         net ({inputs}) => ({node.split("=")[0]}) {constants and f"<{constants}>"} {{ {node} }}""")
 
 
@@ -162,12 +181,19 @@ def test_a_limit_is_where_onnxruntime_has_it(runs, row):
     assert errors(good) == []
 
 
+def test_a_limit_on_constants_spares_other_inputs(runs):
+    proto = model("21: int64[1] n: HannWindow (n)", is_good=True)
+    assert runs(proto)
+    assert errors(proto) == []
+
+
 def test_every_limit_has_a_row():
     limits = load("onnxruntime-cpu").limits
     tested = set()
     for row in ROWS:
         proto = model(row, is_good=False)
-        node, opset = proto.graph.node[0], proto.opset_import[0].version
+        node = proto.graph.node[0]
+        opset = next(it.version for it in proto.opset_import if it.domain == node.domain)
         said = " ".join(error.message for error in errors(proto))
         own = limits[node.domain, node.op_type]
         tested |= {id(it) for it in own if it.reason in said and it.opsets.has(opset)}
