@@ -57,7 +57,7 @@ def dim(b, rng, node):
 
 def dtype(b, rng, node):
     index, array = _operand(b, rng, node)
-    numbers = np.ones(array.shape) if array.dtype == object else array
+    numbers = np.ones(array.shape) if array.dtype.kind in "OU" else array
     with np.errstate(all="ignore"):
         return _replace(b, node, index, numbers.astype(rng.choice(DTYPES)))
 

@@ -1,7 +1,5 @@
 """A few seeds of each mode. The long run is `python -m tests.fuzz`."""
 
-import pytest
-
 from tests.fuzz.fragments import KERNELS, OPERATORS
 from tests.fuzz.graphs import graph
 from tests.fuzz.isolation import total
@@ -13,12 +11,6 @@ CANNOT_APPEAR = {
     ("com.microsoft", "SparseAttention"): "its past and present must be bound to one buffer",
     ("com.microsoft", "SparseToDenseMatMul"): "it reads a sparse tensor, which no node gives",
     ("com.microsoft", "WhisperBeamSearch"): "it needs the encoder and decoder of a Whisper model",
-}
-
-# Seeds of `shapes` that show a fault of inferlint's. Remove each when it is mended.
-KNOWN_FAULTS = {
-    54: "onnxruntime runs NegativeLogLikelihoodLoss with fewer labels than scores",
-    183: "onnxruntime runs SoftmaxCrossEntropyLoss with fewer labels than scores",
 }
 
 
@@ -38,18 +30,10 @@ def test_every_operator_with_a_cpu_kernel_can_appear():
 
 
 def test_no_run_contradicts_a_report():
-    tally = total(shapes, [seed for seed in range(0, 330, 3) if seed not in KNOWN_FAULTS])
+    tally = total(shapes, range(0, 330, 3))
     assert contradictions(tally) == ""
     assert tally.counts["compared runs"] > 300
     assert len(tally.opsets) > 15
-
-
-@pytest.mark.parametrize(
-    "seed",
-    [pytest.param(seed, marks=pytest.mark.xfail(reason=why)) for seed, why in KNOWN_FAULTS.items()],
-)
-def test_a_known_fault(seed):
-    assert contradictions(total(shapes, [seed])) == ""
 
 
 def test_a_broken_graph_that_runs_has_no_error():

@@ -1,7 +1,7 @@
 import numpy as np
 
 from tests.fuzz.comparisons import Run, check, compare
-from tests.fuzz.excuses import unexcused
+from tests.fuzz.excuses import unexcused, without_skipped_loops
 from tests.fuzz.oracle import Oracle
 from tests.runtime import parse
 
@@ -38,3 +38,18 @@ def test_a_run_with_no_empty_tensor_is_not_excused():
     sizes, arrays = run_on_an_empty_input()
     run = Run(sizes, {name: np.ones([2, 3], "float32") for name in arrays})
     assert unexcused(checked(), run) == compare(checked(), run) != []
+
+
+def test_a_fault_in_a_loop_body_stands_only_against_a_run_that_enters_it():
+    model = parse("""g (int64 trips, float x) => (y) <int64[1] axes = {0}> {
+        [loop] y = Loop (trips, "", x) <body = b (int64 i, bool go, float[] s) => (on, r) {
+            on = Identity (go)
+            r = ReduceSum <keepdims = 0> (s, axes)
+        }>
+    }""")
+    feeds = {"trips": np.array(0), "x": np.ones([], "float32")}
+    faulty, skips = check(model), Run({}, feeds | Oracle(model).run(feeds))
+    assert [node for node, _ in compare(faulty, skips)] == ["loop"]
+    assert compare(without_skipped_loops(faulty, skips), skips) == []
+    enters = Run({}, skips.arrays | {"trips": np.array(1)})
+    assert without_skipped_loops(faulty, enters) is faulty

@@ -2,7 +2,7 @@
 
 from inferlint.dims import Kind, symbols_of
 from tests.fuzz.comparisons import Run, check, compare
-from tests.fuzz.excuses import unexcused
+from tests.fuzz.excuses import unexcused, without_skipped_loops
 from tests.fuzz.fragments import operator_of
 from tests.fuzz.oracle import Oracle, Refusal
 from tests.fuzz.tally import CONTRADICTION, MISS, Finding, Tally
@@ -32,11 +32,14 @@ class Trial:
         self.tally.counts["compared runs"] += 1
         self.tally.operators.update(map(operator_of, self.model.graph.node))
         self.tally.opsets.add(self.builder.opsets[""])
-        if problems := unexcused(self.checked, run):
+        checked = without_skipped_loops(self.checked, run)
+        if checked is not self.checked:
+            self.tally.counts["runs that skip a faulty loop body"] += 1
+        if problems := unexcused(checked, run):
             node, complaint = problems[0]
             used = {name: sizes[name] for name in self.checked.analysis.inputs.by_name}
             self._record(CONTRADICTION, node, f"{complaint}, at {used or 'static sizes'}")
-        elif compare(self.checked, run):
+        elif compare(checked, run):
             self.tally.counts["excused runs"] += 1
         return None
 
