@@ -149,6 +149,9 @@ ROWS = f"""
 21: float[2,2] x: ms.CDist <metric = "`cosine|euclidean`"> (x, x)
 21: uint8[2,34] d, int64[1] i: ms.GatherPacked <K = 32, packed_type = `9|8`, output_dtype = 1> (d, i)
 21: uint8[1,2,4] x, uint8[4,12] w, float[12] b, float s, float[2,1,2,3,2] p: y, q = ms.QAttention <num_heads = 2, past_present_share_buffer = `1|0`> (x, w, b, s, s, "", "", "", p)
+21: float[2] x; int64`[1]|` a = {{1}}, int64 b = {{4}}: Range (a, b, b)
+21: float[1,1,`0|1`,4] x, float[1,3,3,2] g: ms.GridSample (x, g)
+21: float[2,1,8] x: ms.DecoderMaskedMultiHeadAttention <num_heads = 2, past_present_share_buffer = `1|0`> (x, x, x)
 """.strip().splitlines()
 
 

@@ -74,6 +74,8 @@ def conv_transpose_with_dynamic_pads(
     if window.same:
         return x.with_shape(shape)
     amounts = c.elements(pads)
+    for amount in amounts:
+        c.require(amount >= 0, f"Pads of 0 or more, not {amount}")
     sizes = [size - amounts[i] - amounts[x.rank - 2 + i] for i, size in enumerate(shape[2:])]
     for size in sizes:
         c.require(size >= 1, f"an output size of 1 or more, not {size}", sizes=(size,))

@@ -6,6 +6,7 @@ from inferlint.rules import Context, Tensor, is_float, rule, scalar
 from inferlint_rules.families.layout import replaced, unsqueezed
 from inferlint_rules.families.window import Window
 from inferlint_rules.microsoft import DOMAIN
+from inferlint_rules.microsoft._checks import tolerate
 from inferlint_rules.onnx import constants, indexing, linear, slicing
 
 rule("GatherND", domain=DOMAIN)(indexing.gather_nd)
@@ -28,7 +29,12 @@ def expand_dims(c: Context, x: Tensor, axis: Tensor) -> Tensor:
 @rule("UnfoldTensor", domain=DOMAIN)
 def unfold(c: Context, x: Tensor, *, size: int, dim: int = -1, step: int = 1) -> Tensor:
     axis = c.axis(dim, x.rank, "dim")
-    (count,) = Window([size], [step]).slide(c, [x.shape[axis]])
+    length = x.shape[axis]
+    if size == 0 and not isinstance(length, int):  # onnxruntime refuses it only beside a number.
+        tolerate(c, "a size of 1 or more, not 0")
+        (count,) = Window([1], [step]).slide(c, [length + 1])
+    else:
+        (count,) = Window([size], [step]).slide(c, [length])
     return x.with_shape((*replaced(x.shape, {axis: count}), size))
 
 

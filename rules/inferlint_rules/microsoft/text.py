@@ -109,6 +109,8 @@ def bifurcation_detector(
     (length,) = c.require_shape(current, (None,), "cur_tokens")
     if predicted is not None:
         (most,) = c.require_shape(predicted, (None,), "pred_tokens")
+        rest = source.size - c.element(match, "prev_suffix_match_idx")
+        c.require_equal(most, rest + 1, "the length of pred_tokens")
         length = c.data_dependent(length + 1, length + most)
     return current.with_shape((length,)), match.blank()
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Dim, Graph, Tensor, equal, rule
+from inferlint.rules import Context, Dim, Graph, Tensor, equal, product, rule, unequal
 from inferlint_rules.families.attention import (
     UPDATE_RULES,
     Heads,
@@ -12,9 +12,9 @@ from inferlint_rules.families.attention import (
     require_head_groups,
     split_heads,
 )
-from inferlint_rules.families.broadcast import require_broadcasts_to
+from inferlint_rules.families.broadcast import broadcast_shapes, require_broadcasts_to
 from inferlint_rules.families.layout import replaced, require_indices
-from inferlint_rules.families.tolerance import expect_choice, tolerate
+from inferlint_rules.families.tolerance import expect_choice, expect_rank, tolerate
 
 
 @rule("Attention", since=23)
@@ -45,23 +45,29 @@ def attention(
     c.require_attribute(
         (past_key is None) == (past_value is None), "both past_key and past_value, or neither"
     )
+    expanded = _runs_as_function(c, query, mask)
+    if expanded and query.rank == 3:
+        key, value = _packed(c, key, "K"), _packed(c, value, "V")
     c.require_rank(key, query.rank, "K")
     c.require_rank(value, query.rank, "V")
     q = split_heads(c, query, q_num_heads, "Q")
     k, v = split_heads(c, key, kv_num_heads, "K"), split_heads(c, value, kv_num_heads, "V")
-    expanded = _runs_as_function(c, query, mask)
     y = attended(c, q, k, v, broadcasts=expanded)
     k, v = cached(c, past_key, k, "past_key"), cached(c, past_value, v, "past_value")
     if past_key is not None:
         c.require_equal(v.length, k.length, "the total length of the values")
     c.require_shape(valid_lengths, (q.batch,), "nonpad_kv_seqlen")
     if mask is not None and mask.ranked and mask.rank:
-        _require_mask(c, mask, q, k.length, crops=expanded)
+        _require_mask_length(c, mask.shape[-1], k.length, crops=expanded)
+        if expanded:
+            y = _stretched_by_mask(c, y, mask)
+        else:
+            require_broadcasts_to(c, mask, (*y[:3], mask.shape[-1]), "attn_mask")
     return [
         query.with_shape(y if query.rank == 4 else y.packed),
         key.with_shape(k),
         value.with_shape(v),
-        query.with_shape((*q[:3], k.length)),
+        query.with_shape((*(y if qk_matmul_output_mode >= 2 else q)[:3], k.length)),
     ]
 
 
@@ -71,8 +77,23 @@ def _runs_as_function(c: Context, query: Tensor, mask: Tensor | None) -> bool:
     return c.opset >= 25 or query.dtype == "float64" or odd_mask
 
 
-def _require_mask(c: Context, mask: Tensor, q: Heads, keys: Dim, *, crops: bool) -> None:
-    covered = mask.shape[-1]
+def _packed(c: Context, x: Tensor, name: str) -> Tensor:
+    """The function body reads every axis after the second as the hidden size."""
+    c.require_min_rank(x, 3, name)
+    expect_rank(c, x, 3, name)
+    return x.with_shape((*x.shape[:2], product(x.shape[2:])))
+
+
+def _stretched_by_mask(c: Context, y: Heads, mask: Tensor) -> Heads:
+    """The function body adds the mask to the scores, so that either may stretch the other."""
+    c.require_rank(mask, range(5), "attn_mask")
+    batch, heads, length = broadcast_shapes(c, y[:3], mask.shape[:-1])
+    if any(c.decide(unequal(*sizes)) for sizes in zip(y, (batch, heads, length), strict=False)):
+        tolerate(c, f"attn_mask to broadcast to its scores, but it is {mask}")
+    return Heads(batch, heads, length, y.width)
+
+
+def _require_mask_length(c: Context, covered: Dim, keys: Dim, *, crops: bool) -> None:
     if c.opset >= 24:  # A shorter mask is padded.
         need = f"attn_mask to cover at most its {keys} keys, not {covered}"
         fits = (covered <= keys) | equal(covered, 1)
@@ -82,7 +103,6 @@ def _require_mask(c: Context, mask: Tensor, q: Heads, keys: Dim, *, crops: bool)
             tolerate(c, need)
     elif covered != 1:  # onnxruntime does not broadcast this axis, so a symbol cannot be 1.
         c.require_equal(covered, keys, "the last axis of attn_mask, one for each key,")
-    require_broadcasts_to(c, mask, (*q[:3], covered), "attn_mask")
 
 
 @rule("FlexAttention", domain="ai.onnx.preview")

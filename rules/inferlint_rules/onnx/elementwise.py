@@ -230,6 +230,9 @@ def cast_like(c: Context, x: Tensor, target_type: Tensor) -> Tensor:
 
 def _cast(c: Context, x: Tensor, dtype: str) -> Tensor:
     c.require_choice(c.attributes.get("round_mode", "up"), ("up", "down", "nearest"), "round_mode")
+    if (saturate := c.attributes.get("saturate", 1)) not in (0, 1):
+        tolerate(c, f"saturate to be 0 or 1, but it is {saturate}")
+        return x.blank().with_dtype(dtype)  # onnxruntime may leave the elements unwritten.
     return (
         with_names(c, x, cast(x, dtype))
         if is_float(x.dtype) and is_integer(dtype)

@@ -41,11 +41,13 @@ def classification_loss(
 
 
 def _weighted_classes(c: Context, weights: Tensor | None, classes: Dim) -> Dim:
-    """How many classes have a weight. Before opset 22, onnxruntime only looks up those it uses."""
-    if weights is None or (c.opset >= 22 and c.op_type == "NegativeLogLikelihoodLoss"):
-        return c.require_shape(weights, (classes,), "the weights")[0]
+    """How many classes have a weight. In a run, onnxruntime only looks up those it uses."""
+    if weights is None:
+        return classes
     (count,) = c.require_shape(weights, (None,), "the weights")
-    if c.decide(unequal(count, classes)):
+    if c.opset >= 22 and c.op_type == "NegativeLogLikelihoodLoss":
+        expect_equal_on_loading(c, count, classes, "axis 0 of the weights")
+    elif c.decide(unequal(count, classes)):
         tolerate(c, f"one weight for each of its {classes} classes, but has {count}")
     return count
 

@@ -46,6 +46,7 @@ def image_scaler(c: Context, x: Tensor, *, bias: Sequence[float] = ()) -> Tensor
 def crop(c: Context, x: Tensor, *, border: Sequence[int], scale: Sequence[int] = ()) -> Tensor:
     """The borders are left, top, right and bottom. `scale` is a size to keep instead."""
     c.require_attribute(len(border) == 4, f"4 borders, but has {list(border)}")
+    c.require_attribute(min(border) >= 0, f"borders of 0 or more, but has {list(border)}")
     c.require_attribute(len(scale) in (0, 2), f"2 sizes in scale, but has {list(scale)}")
     batch, channels, height, width = c.require_shape(x, (None,) * 4, "its input")
     left, top, right, bottom = border
