@@ -234,6 +234,55 @@ g (float[6] x) => (float[6] y) <int64[1] back = {-1}, int64[1] end = {9223372036
   y = Slice (x, back, end, back, back)
 }"""),
     ),
+    "float-overflow": Code(
+        "warning",
+        "A constant is infinite or zero in its dtype, and makes a result NaN or infinite.",
+        "float16 holds nothing past 65504 or below 6e-8. A mask of -1e9 becomes -inf, which is NaN "
+        "when multiplied by 0, and an epsilon of 1e-12 guards no division. Keep that part of the "
+        "model in float32, or choose a constant that fits. A -inf that goes through Where into "
+        "Softmax is healthy.",
+        _onnx("""\
+g (float16[N, 4] padding) => (float16[N, 4] bias) <float low = {-1e9}> {
+  half = Cast <to = 10> (low)
+  bias = Mul (padding, half)
+}"""),
+    ),
+    "integer-overflow": Code(
+        "warning",
+        "A constant or a size wraps around in a narrower type.",
+        "A conversion from int64 to int32 turns the end of an open slice into -1, which drops the "
+        "last element. Keep the wider type, or clamp the value before the Cast.",
+        _onnx("""\
+g (float[6] x) => (float[?] y) <int32[1] start = {2}, int64[1] end = {9223372036854775807}> {
+  narrow = Cast <to = 6> (end)
+  y = Slice (x, start, narrow)
+}"""),
+    ),
+    "bad-quantization": Code(
+        "warning",
+        "A scale or a zero point loses the value that it quantizes.",
+        "The scale is NaN, infinite or 0; or a value is read with another scale than it was "
+        "written with; or all of a bounded value falls on one level, as scores do that share a "
+        "scale with pixel coordinates. Calibrate again, and quantize unlike values apart.",
+        _onnx("""\
+g (float[N, 2] logits) => (uint8[N, 2] y) <float scale = {2.5}> {
+  scores = Sigmoid (logits)
+  y = QuantizeLinear (scores, scale)
+}"""),
+    ),
+    "float16-risk": Code(
+        "note",
+        "A normalization squares its input in float16.",
+        "The square of 256 is infinite in float16, and the activations of large models get there. "
+        "Cast to float32 before squaring, or use an operator such as LayerNormalization.",
+        _onnx("""\
+g (float16[N, 4] x) => (float16[N, 4] y) <int64[1] last = {-1}> {
+  squares = Mul (x, x)
+  mean = ReduceMean (squares, last)
+  norm = Sqrt (mean)
+  y = Div (x, norm)
+}"""),
+    ),
     "input-constraint": Code(
         "note",
         "The model runs only at input sizes that meet a condition.",

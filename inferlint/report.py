@@ -16,6 +16,7 @@ from inferlint.ir.analysis import Analysis, is_switched
 from inferlint.ir.steps import Body
 from inferlint.ir.values import Element, Tensor, Value, is_inferred
 from inferlint.passes.contract import contract
+from inferlint.passes.indices import limits
 from inferlint.passes.unknowns import unknowns
 from inferlint.request import Request
 from inferlint.text.spelling import did_you_mean, one_of
@@ -45,6 +46,15 @@ class Constraint(NamedTuple):
 
     expr: str
     node: str
+
+
+class InputRange(NamedTuple):
+    """The numbers that every element of an input may be, and the lookup that says so."""
+
+    least: int
+    greatest: int
+    node: str
+    table: str
 
 
 class Report:
@@ -82,6 +92,15 @@ class Report:
     def inputs(self) -> Mapping[str, ValueInfo]:
         """The inputs, with one symbol for each dynamic axis."""
         return {name: _info(value) for name, value in self._analysis.inputs.values.items()}
+
+    @cached_property
+    def ranges(self) -> Mapping[str, InputRange]:
+        """For each input that indexes a table, how far its elements may go."""
+        shown = self._analysis.model.shown
+        return {
+            name: InputRange(least, greatest, step.node.label, shown(table))
+            for name, (least, greatest, step, table) in limits(self._analysis).items()
+        }
 
     @cached_property
     def outputs(self) -> Mapping[str, ValueInfo]:
@@ -203,9 +222,12 @@ class Report:
             "definitions": dict(self.definitions),
             "branches": {when: [c._asdict() for c in each] for when, each in self.branches.items()},
         }
+        inputs = {name: info.to_dict() for name, info in self.inputs.items()}
+        for name, each in self.ranges.items():
+            inputs[name]["range"] = [each.least, each.greatest]
         return {
             "format": FORMAT,
-            "inputs": {name: info.to_dict() for name, info in self.inputs.items()},
+            "inputs": inputs,
             "outputs": {name: info.to_dict() for name, info in self.outputs.items()},
             "values": {name: info.to_dict() for name, info in self.values.items()},
             "constraints": [constraint._asdict() for constraint in self.constraints],

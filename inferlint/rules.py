@@ -28,9 +28,11 @@ from inferlint.dims import (
 )
 from inferlint.engine.context import Context
 from inferlint.engine.join import common_type
+from inferlint.engine.ranges import RangeContext, range_rule
 from inferlint.engine.registry import rule
 from inferlint.ir.dtypes import bit_width, integer_range, is_float, is_integer
 from inferlint.ir.graph import Declared, Graph
+from inferlint.ir.ranges import Grid, Range, range_of
 from inferlint.ir.values import (
     MAX_ELEMENTS,
     UNKNOWN,
@@ -59,10 +61,13 @@ __all__ = [
     "Element",
     "Expr",
     "Graph",
+    "Grid",
     "Number",
     "Opaque",
     "OptionalOf",
     "Predicate",
+    "Range",
+    "RangeContext",
     "Ratio",
     "SequenceOf",
     "Shape",
@@ -86,6 +91,8 @@ __all__ = [
     "minimum",
     "negate",
     "product",
+    "range_of",
+    "range_rule",
     "register_code",
     "rule",
     "scalar",

@@ -9,6 +9,7 @@ from inferlint.checks import (
     broadcasts,
     constraints,
     declarations,
+    elements,
     frozen,
     inferred,
     portability,
@@ -16,7 +17,16 @@ from inferlint.checks import (
 from inferlint.ir.analysis import Analysis, derived
 from inferlint.ir.findings import Finding
 
-_CHECKS = (inferred, declarations, broadcasts, portability, frozen, assumptions, constraints)
+_CHECKS = (
+    inferred,
+    declarations,
+    broadcasts,
+    portability,
+    frozen,
+    assumptions,
+    constraints,
+    elements,
+)
 
 
 @derived

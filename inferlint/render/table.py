@@ -20,6 +20,12 @@ def shapes(report: Report) -> str:
         "Values": lines[len(report.inputs) :],
         "Taken from the names of axes": list(map(printable, report.relations)),
         "The model runs only if": needs(report.constraints),
+        "Elements that every place of an input can take": list(
+            aligned(
+                (f"{least} <= {name} <= {greatest}", f"indexes {table} in {node}")
+                for name, (least, greatest, node, table) in report.ranges.items()
+            )
+        ),
     }
     for when, constraints in report.branches.items():
         sections["And only if" if when == "True" else f"And when {when}, only if"] = needs(

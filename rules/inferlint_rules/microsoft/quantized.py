@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Tensor, rule
+from inferlint.rules import Context, Range, RangeContext, Tensor, range_rule, rule
+from inferlint_rules.families.bounds import joined
 from inferlint_rules.families.broadcast import elementwise
+from inferlint_rules.families.grids import dequantized, on_quantized, quantized
 from inferlint_rules.families.layout import concatenated
 from inferlint_rules.families.reduce import reduced
 from inferlint_rules.microsoft import DOMAIN
@@ -100,3 +102,21 @@ def quantized_reduce_mean(
 def reduce_sum_integer(c: Context, data: Tensor, *, axes: Sequence[int], keepdims: int) -> Tensor:
     total = reduced(c, data, axes or None, keepdims=keepdims)
     return total.with_dtype("uint32" if data.dtype == "uint8" else "int32")
+
+
+def _probability(c: RangeContext, x: Range) -> Range:
+    return Range(0, 1)
+
+
+on_quantized(
+    "QLinearSigmoid", "QLinearSoftmax", inputs=(0,), output=3, compute=_probability, domain=DOMAIN
+)
+on_quantized("QLinearLeakyRelu", inputs=(0,), output=3, domain=DOMAIN)
+on_quantized("QLinearAdd", "QLinearMul", inputs=(0, 3), output=6, domain=DOMAIN)
+
+
+@range_rule("QLinearConcat", domain=DOMAIN)
+def qlinear_concat_range(c: RangeContext, *operands: Range | None) -> Range:
+    starts = range(2, len(operands), 3)
+    pieces = [dequantized(c, operands[i] or Range(), scale=i + 1) for i in starts]
+    return quantized(c, joined(pieces), scale=0, source=2)

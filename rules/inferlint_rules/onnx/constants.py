@@ -7,12 +7,16 @@ import math
 from inferlint.rules import (
     Context,
     Dim,
+    Range,
+    RangeContext,
     Ratio,
     Tensor,
     Value,
     ceil_div,
     is_integer,
     maximum,
+    range_of,
+    range_rule,
     rule,
     scalar,
     unequal,
@@ -117,3 +121,13 @@ def _quotient(first: Real, last: Real, step: Real) -> Ratio | None:
     if not isinstance(distance.bottom, int) or distance.bottom > 2**28:
         return None
     return distance.over(floats.exactly(step))
+
+
+@range_rule("Constant")
+def constant_range(c: RangeContext) -> Range:
+    return range_of(c.result)
+
+
+@range_rule("ConstantOfShape")
+def filled_range(c: RangeContext) -> Range:
+    return range_of(c.attributes.get("value") or scalar("float32", 0.0))

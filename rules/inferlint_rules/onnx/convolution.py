@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from inferlint.rules import Context, Tensor, equal, product, rule
+from inferlint.rules import Context, Tensor, equal, product, range_rule, rule
+from inferlint_rules.families import intervals
 from inferlint_rules.families.normalization import require_groups
 from inferlint_rules.families.window import (
     convolution_shape,
@@ -96,3 +97,6 @@ def col2im(c: Context, x: Tensor, image_shape: Tensor, block_shape: Tensor) -> T
     area = product(block)
     c.require(equal(rows % area, 0), f"axis 1 of its input, {rows}, to be a multiple of {area}")
     return x.with_shape((batch, rows // area, *image))
+
+
+range_rule("Conv", "ConvTranspose")(intervals.weighted)

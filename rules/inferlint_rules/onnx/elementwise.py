@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import partial, reduce
 
 from inferlint.rules import (
     Context,
     Expr,
+    Range,
+    RangeContext,
     Ratio,
     Tensor,
     all_of,
     equal,
     is_float,
     is_integer,
+    range_of,
+    range_rule,
     rule,
+    scalar,
     unequal,
 )
-from inferlint_rules.families import arithmetic, floats
+from inferlint_rules.families import arithmetic, floats, intervals
 from inferlint_rules.families.arithmetic import Fold
+from inferlint_rules.families.bounds import bounded
 from inferlint_rules.families.broadcast import (
     aligned,
     broadcast_shapes,
@@ -238,3 +244,44 @@ def _cast(c: Context, x: Tensor, dtype: str) -> Tensor:
         if is_float(x.dtype) and is_integer(dtype)
         else cast(x, dtype)
     )
+
+
+bounded("Sigmoid", "HardSigmoid", least=0, greatest=1)
+bounded("Tanh", "Erf", "Softsign", "Sign", least=-1, greatest=1)
+bounded("Exp", "Softplus", least=0)
+
+range_rule("Add")(intervals.add)
+range_rule("Sub")(intervals.subtract)
+range_rule("Mul")(intervals.multiply)
+range_rule("Div")(intervals.divide)
+range_rule("Pow")(intervals.power)
+range_rule("Neg")(intervals.negative)
+range_rule("Abs")(intervals.absolute)
+range_rule("Reciprocal")(intervals.reciprocal)
+range_rule("Sqrt")(intervals.root)
+range_rule("Log")(intervals.logarithm)
+range_rule("Sin", "Cos")(intervals.periodic)
+range_rule("Relu")(intervals.rectified)
+range_rule("Cast", "CastLike")(intervals.converted)
+range_rule("Clip", since=11)(intervals.clipped)
+
+
+@range_rule("Clip")
+def clip_range(c: RangeContext, x: Range) -> Range:
+    limits = (c.attributes.get(name) for name in ("min", "max"))
+    low, high = (None if n is None else range_of(scalar("float32", n)) for n in limits)
+    return intervals.clipped(c, x, low, high)
+
+
+@range_rule("Max", "Min")
+def extreme_range(c: RangeContext, first: Range, *others: Range) -> Range:
+    pick = intervals.greatest if c.op_type == "Max" else intervals.least
+    return reduce(partial(pick, c), others, first)
+
+
+@range_rule("Where")
+def where_range(c: RangeContext, condition: Range, x: Range, y: Range) -> Range:
+    c.filters()
+    if condition.only is not None:
+        return x if condition.only else y
+    return x.union(y)._replace(peak=max(x.peak, y.peak, key=abs))

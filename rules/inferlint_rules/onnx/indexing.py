@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from inferlint.rules import Context, Shape, Tensor, all_of, equal, is_integer, product, rule
 from inferlint_rules.families import arithmetic
+from inferlint_rules.families.bounds import indexes_table, picks_elements
 from inferlint_rules.families.broadcast import cast
 from inferlint_rules.families.coordinates import coordinate
 from inferlint_rules.families.elements import is_small, is_static, positions, strides
@@ -199,3 +200,7 @@ def _written(data: Tensor, offsets: list[int] | None, updates: Tensor, reduction
             sole = reduction == "none" and offsets.count(offset) == 1
             elements[offset] = update if sole else None
     return Tensor(data.dtype, data.shape, elements)
+
+
+indexes_table("Gather", "GatherElements")
+picks_elements("GatherND")

@@ -8,14 +8,18 @@ from itertools import pairwise
 from inferlint.rules import (
     Context,
     Dim,
+    Range,
+    RangeContext,
     Tensor,
     Value,
     ceil_div,
     equal,
+    range_rule,
     rule,
     scalar,
     vector,
 )
+from inferlint_rules.families.bounds import joined, keeps_elements, picked, repeats_elements
 from inferlint_rules.families.broadcast import broadcast_shapes
 from inferlint_rules.families.elements import is_static, repeated
 from inferlint_rules.families.layout import (
@@ -186,3 +190,20 @@ def tile_one_axis(c: Context, x: Tensor, tiles: Tensor, axis: Tensor) -> Tensor:
         case _:
             c.give_up("its inputs tiles and axis are not constants")
     return repeated(x, replaced(x.shape, {index: x.shape[index] * int(count)}))
+
+
+keeps_elements("Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose")
+repeats_elements("Expand", "Tile")
+
+
+@range_rule("Concat")
+def concat_range(c: RangeContext, *inputs: Range) -> Range:
+    filled = [i for i in range(len(inputs)) if not (x := c.operand(i)) or x.size != 0]
+    for position in filled:
+        c.carries(position)
+    return joined([inputs[position] for position in filled] or inputs)
+
+
+@range_rule("Split")
+def split_range(c: RangeContext, x: Range) -> list[Range]:
+    return [picked(c, x)] * c.output_count

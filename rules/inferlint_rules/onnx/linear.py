@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Tensor, rule
+from inferlint.rules import Context, Range, RangeContext, Tensor, range_rule, rule
+from inferlint_rules.families import intervals
 from inferlint_rules.families.broadcast import require_broadcasts_to
 from inferlint_rules.families.matmul import gemm_shape, matmul_shape
 from inferlint_rules.families.tolerance import expect_rank
@@ -51,3 +52,13 @@ def trilu(c: Context, x: Tensor, k: Tensor | None = None) -> Tensor:
         c.require_equal(k.size, 1, "the element count of k")
         expect_rank(c, k, 0, "k")
     return x.blank()
+
+
+range_rule("MatMul", "Gemm")(intervals.weighted)
+
+
+@range_rule("Trilu")
+def trilu_range(c: RangeContext, x: Range) -> Range:
+    c.filters()
+    both = x.union(Range(0, 0, nan=False))
+    return both._replace(nature="mask") if x.only is not None else both

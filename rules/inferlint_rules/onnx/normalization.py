@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Tensor, equal, rule, unequal
+from inferlint.rules import Context, Range, RangeContext, Tensor, equal, range_rule, rule, unequal
+from inferlint_rules.families.bounds import bounded
 from inferlint_rules.families.normalization import (
     layer_statistics_shape,
     require_groups,
@@ -133,3 +134,16 @@ def dropout(
         if c.opset >= 12 and isinstance(share, float):
             c.require(0 <= share < 1, f"a ratio from 0 to below 1, not {share:g}")
     return data.blank(), data.with_dtype("bool" if c.opset >= 10 else data.dtype)
+
+
+bounded("Hardmax", least=0, greatest=1)
+
+
+@range_rule("Softmax")
+def softmax_range(c: RangeContext, x: Range) -> Range:
+    return Range(0, 1, nature="masked" if x.peak < 0 else None)
+
+
+@range_rule("LogSoftmax")
+def log_softmax_range(c: RangeContext, x: Range) -> Range:
+    return Range(greatest=0, peak=min(x.peak, 0))

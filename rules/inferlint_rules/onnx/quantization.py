@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Tensor, rule
+from inferlint.rules import Context, Range, RangeContext, Tensor, range_rule, rule
+from inferlint_rules.families.grids import dequantized, on_quantized, quantized
 from inferlint_rules.families.matmul import matmul_shape
 from inferlint_rules.families.quantization import (
     require_granularity,
@@ -129,3 +130,18 @@ def matmul_integer(
     require_per_line(c, a, -2, a_zero_point=a_zero_point)
     require_per_line(c, b, -1, b_zero_point=b_zero_point)
     return Tensor("int32", shape)
+
+
+on_quantized("QLinearConv", "QLinearMatMul", inputs=(0, 3), output=6)
+
+
+@range_rule("QuantizeLinear")
+@range_rule("QuantizeLinear", domain="com.microsoft")
+def quantize_range(c: RangeContext, x: Range) -> Range:
+    return quantized(c, x, scale=1, source=0)
+
+
+@range_rule("DequantizeLinear")
+@range_rule("DequantizeLinear", domain="com.microsoft")
+def dequantize_range(c: RangeContext, x: Range) -> Range:
+    return dequantized(c, x, scale=1)

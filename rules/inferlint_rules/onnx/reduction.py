@@ -5,8 +5,21 @@ from __future__ import annotations
 from functools import partial
 from itertools import accumulate
 
-from inferlint.rules import Context, Tensor, any_of, equal, rule, scalar, unequal, vector
+from inferlint.rules import (
+    Context,
+    Range,
+    RangeContext,
+    Tensor,
+    any_of,
+    equal,
+    range_rule,
+    rule,
+    scalar,
+    unequal,
+    vector,
+)
 from inferlint_rules.families import arithmetic
+from inferlint_rules.families.bounds import summed
 from inferlint_rules.families.elements import is_small, repeated
 from inferlint_rules.families.layout import replaced
 from inferlint_rules.families.ramps import Ramp, ramp_of
@@ -117,3 +130,13 @@ def _flag(c: Context, name: str, default: int) -> bool:
     value: int = c.attributes.get(name, default)
     expect_choice(c, value, (0, 1), name)
     return value == 1
+
+
+@range_rule("ReduceSum", "ReduceMean", "CumSum")
+def sum_range(c: RangeContext, x: Range) -> Range:
+    return summed(x)
+
+
+@range_rule("ReduceL1", "ReduceL2", "ReduceSumSquare")
+def norm_range(c: RangeContext) -> Range:
+    return Range() if c.attributes.get("noop_with_empty_axes") and not c.operand(1) else Range(0)

@@ -19,6 +19,7 @@ from inferlint.rules import (
     unequal,
     vector,
 )
+from inferlint_rules.families.bounds import picks_elements
 from inferlint_rules.families.elements import is_small, is_static
 from inferlint_rules.families.layout import replaced, sliced
 from inferlint_rules.families.tolerance import expect_rank, tolerate
@@ -156,3 +157,6 @@ def center_crop_pad(
             tolerate(c, f"sizes of 0 or more, not {size}")
         sizes[axis] = maximum(size, 0)
     return x.with_shape(replaced(x.shape, sizes))
+
+
+picks_elements("Slice")
