@@ -8,6 +8,7 @@ __all__ = [
     "Diagnostic",
     "Diff",
     "InferlintError",
+    "InputRange",
     "Link",
     "Report",
     "ValueInfo",
@@ -28,11 +29,11 @@ if TYPE_CHECKING:
     from inferlint.compare.result import Diff
     from inferlint.diagnostics import Diagnostic
     from inferlint.linking.result import Link
-    from inferlint.report import Constraint, Report, ValueInfo
+    from inferlint.report import Constraint, InputRange, Report, ValueInfo
 else:
     _MODULES = {
         **dict.fromkeys(("analyze", "annotate", "diff", "link", "why"), "api"),
-        **dict.fromkeys(("Constraint", "Report", "ValueInfo"), "report"),
+        **dict.fromkeys(("Constraint", "InputRange", "Report", "ValueInfo"), "report"),
         "Diagnostic": "diagnostics",
         "Diff": "compare.result",
         "Link": "linking.result",

@@ -7,17 +7,39 @@ from collections.abc import Iterator
 from inferlint.ir.analysis import Analysis
 from inferlint.ir.dtypes import is_float
 from inferlint.ir.findings import Finding
+from inferlint.ir.ranges import range_of
 from inferlint.ir.steps import Step, Variable
+from inferlint.ir.values import Tensor
 from inferlint.passes.ranges import Ranges, ranges
+
+_EXTREME = 1e19  # Its square is about the most that float32 holds.
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
     """The range rules find the faults. A model may make NaN on purpose, and then replace it."""
+    if not any(map(_is_delicate, _tensors(analysis))):
+        return
     flow = ranges(analysis)
     for finding in flow.findings:
         is_nan = finding.code == "float-overflow"
         if finding.step and _reaches_output(flow, finding.step, as_float=is_nan):
             yield finding
+
+
+def _tensors(analysis: Analysis) -> Iterator[Tensor]:
+    for body in analysis.bodies:
+        operators = {node.operator for node in body.nodes}
+        attributes = (each for operator in operators for each in operator.attributes.values())
+        values = (*set(body.record.values.values()), *attributes)
+        yield from (value for value in values if isinstance(value, Tensor))
+
+
+def _is_delicate(tensor: Tensor) -> bool:
+    """Each fault starts at a narrow type or an extreme constant. Without one, spare the pass."""
+    if tensor.dtype not in ("float32", "float64"):
+        return tensor.dtype not in ("int64", "bool", "string")
+    own = range_of(tensor)
+    return own.nature == "constant" and (own.nan or abs(own.peak) > _EXTREME)
 
 
 def _reaches_output(flow: Ranges, start: Step, *, as_float: bool) -> bool:

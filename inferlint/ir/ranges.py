@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from inferlint.dims import Expr
 from inferlint.ir.dtypes import integer_range, is_integer
-from inferlint.ir.values import Tensor, Value
+from inferlint.ir.values import Stored, Tensor, Value
 
 _FORMATS = {"float16": "<e", "float32": "<f", "float64": "<d"}
 _HUGE = 1e4  # The least that masks use in place of infinity.
@@ -107,14 +107,14 @@ def range_of(value: Value | None) -> Range:
     if not isinstance(value, Tensor):
         return ANYTHING
     whole = range_of_dtype(value.dtype)
-    items = value.elements or value.span
+    items = None if isinstance(value, Stored) and value.is_plain else value.elements or value.span
     if not items or not (whole.is_finite or value.dtype in _FORMATS):
         return whole
     kinds = set(map(type, items))
     if kinds <= {int, bool, float}:
         numbers = [n for n in items if not math.isnan(n)] if math.isnan(sum(items)) else items
-        ends = (min(numbers), max(numbers)) if numbers else (0, 0)
-        return Range(*ends, len(numbers) < len(items), "constant").stored_as(value.dtype)
+        least, greatest = (min(numbers), max(numbers)) if numbers else (0, 0)
+        return Range(least, greatest, len(numbers) < len(items), "constant").stored_as(value.dtype)
     if kinds <= {int, Expr} and value.dtype == "int64":
         least = min(n.lo if isinstance(n, Expr) else n for n in items)
         greatest = max(n.hi if isinstance(n, Expr) else n for n in items)

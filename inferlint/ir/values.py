@@ -16,7 +16,7 @@ MAX_ELEMENTS = 256
 """Computed tensors with more elements than this do not carry them."""
 
 MAX_STORED_ELEMENTS = 4096
-"""Constants with more elements than this are never decoded."""
+"""Constants with more elements than this are decoded only if one is infinite or NaN."""
 
 VARIES = symbol("varies", Kind.DATA, order=-1)
 """In the item type of a sequence: a dim that may differ from one item to the next."""
@@ -170,11 +170,17 @@ class Unranked(Tensor):
 class Stored(Tensor):
     """A constant of the model, whose elements are decoded when a rule first asks for them."""
 
-    __slots__ = ("_decode", "_decoded")
+    __slots__ = ("_decode", "_decoded", "is_plain")
 
     def __init__(
-        self, dtype: str, shape: Iterable[int], decode: Callable[[], tuple[Element, ...] | None]
+        self,
+        dtype: str,
+        shape: Iterable[int],
+        decode: Callable[[], tuple[Element, ...] | None],
+        *,
+        is_plain: bool = False,
     ) -> None:
+        self.is_plain = is_plain  # It is many floats, and none was seen to be infinite or NaN.
         self.dtype, self.shape, self.span = dtype, tuple(shape), None
         self._decode: Callable[[], tuple[Element, ...] | None] | None = decode
 

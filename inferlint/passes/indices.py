@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from inferlint.ir.analysis import Analysis, derived
 from inferlint.ir.dtypes import is_integer
-from inferlint.ir.ranges import range_of
+from inferlint.ir.ranges import range_of_dtype
 from inferlint.ir.steps import Step, Variable
 from inferlint.ir.values import Tensor
 from inferlint.passes.ranges import ranges
@@ -29,7 +29,10 @@ def limits(analysis: Analysis) -> Mapping[str, Limit]:
     for name, value in analysis.inputs.values.items():
         is_index = isinstance(value, Tensor) and is_integer(value.dtype)
         if is_index and (each := list(_limits(analysis, analysis.main.variable(name)))):
-            whole, tightest = range_of(value.blank()), min(each, key=lambda one: one.greatest)
+            whole, tightest = (
+                range_of_dtype(value.type_name),
+                min(each, key=lambda one: one.greatest),
+            )
             least = int(max(whole.least, *(limit.least for limit in each)))
             greatest = int(min(whole.greatest, tightest.greatest))
             if least <= greatest:

@@ -14,6 +14,7 @@ from inferlint import Report
 from inferlint.dims import Expr
 from inferlint.ir.analysis import Analysis
 from inferlint.ir.values import Tensor
+from inferlint.passes.ranges import ranges
 from inferlint.readers import read
 from inferlint.request import Request
 from tests.runtime import broken_constraints, errors, wrong_values
@@ -79,8 +80,30 @@ def false_constraints(checked, run):
         yield constraint.node, f"the constraint {constraint.expr} is false"
 
 
+def wrong_ranges(checked, run):
+    flow, main = ranges(checked.analysis), checked.analysis.main
+    for name, node in main.producers.items():
+        claim, array = flow[main.variable(name)], run.arrays[name]
+        if isinstance(array, np.ndarray) and (outside := outside_of(claim, array)):
+            yield node.label, f"{name} is within {claim[:3]}, but the run gave {outside[0]}"
+
+
+def outside_of(claim, array):
+    """onnxruntime approximates bounded functions, and computes float16 in float32."""
+    if array.dtype.kind not in "fiub":
+        return []
+    if array.dtype.kind == "f":
+        slack = 8 * float(np.finfo(array.dtype).eps)
+        least, greatest = (end if np.isfinite(end) else 0 for end in claim[:2])
+        claim = claim._replace(
+            least=claim.least - slack * max(abs(least), 1),
+            greatest=claim.greatest + slack * max(abs(greatest), 1),
+        )
+    return [number for number in np.unique(array).tolist() if not claim.admits(number)]
+
+
 # Causes come before their effects: a false constraint also makes the types of earlier values wrong.
-COMPARISONS = [false_errors, false_constraints, wrong_types]
+COMPARISONS = [false_errors, false_constraints, wrong_types, wrong_ranges]
 
 
 def compare(checked, run):

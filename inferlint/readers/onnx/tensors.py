@@ -8,8 +8,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from inferlint.errors import InferlintError
-from inferlint.ir.dtypes import ONNX_DTYPES, is_float
-from inferlint.ir.values import MAX_STORED_ELEMENTS, UNKNOWN, Element, Stored, Tensor, Value
+from inferlint.ir.dtypes import ONNX_DTYPES, bit_width, is_float
+from inferlint.ir.values import (
+    MAX_ELEMENTS,
+    MAX_STORED_ELEMENTS,
+    UNKNOWN,
+    Element,
+    Stored,
+    Tensor,
+    Value,
+)
+from inferlint.readers.onnx.finite import is_finite
 from inferlint.readers.onnx.storage import (
     EXTERNAL,
     ExternalData,
@@ -18,6 +27,7 @@ from inferlint.readers.onnx.storage import (
     field_of,
     inline_flaw,
 )
+from inferlint.readers.wire import LARGE
 
 _MAX_SHARED_ELEMENTS = 64
 _CODES = {
@@ -47,9 +57,12 @@ class Constants:
             flaw = Flaw("raw", "is of strings, which cannot be stored externally")
         else:
             flaw = self._external.flaw(proto, byte_count(dtype, count))
-        if flaw or count > MAX_STORED_ELEMENTS or dtype not in _CODES:
+        if flaw or dtype not in _CODES:
             return self._blank(dtype, shape), flaw
-        tensor = Stored(dtype, shape, lambda: self._decode(proto, dtype, count))
+        is_plain = count > MAX_ELEMENTS and is_float(dtype) and _looks_finite(proto, dtype)
+        if count > MAX_STORED_ELEMENTS and (is_plain or not is_float(dtype)):
+            return self._blank(dtype, shape), None
+        tensor = Stored(dtype, shape, lambda: self._decode(proto, dtype, count), is_plain=is_plain)
         raw = (
             proto.raw_data
             if count <= _MAX_SHARED_ELEMENTS and proto.data_location != EXTERNAL
@@ -89,6 +102,18 @@ class Constants:
             words = (((item & 0xFFFF) << shift).to_bytes(4, "little") for item in items)
             return tuple(struct.unpack(form, word)[0] for word in words)
         return tuple(map(bool, items)) if dtype == "bool" else items
+
+
+def _looks_finite(proto: Any, dtype: str) -> bool:
+    """Only the data at hand is looked at, and no more than a file's reader keeps."""
+    if raw := proto.raw_data:
+        return len(raw) > LARGE or is_finite(dtype, raw)
+    items = getattr(proto, field_of(dtype).name)
+    if len(items) * bit_width(dtype) > 8 * LARGE:
+        return True
+    if bit_width(dtype) == 16:
+        return is_finite(dtype, struct.pack(f"<{len(items)}H", *(n & 0xFFFF for n in items)))
+    return math.isfinite(sum(items))
 
 
 def _shape(name: str, dims: Any) -> list[int]:

@@ -44,7 +44,7 @@ def quantized(c: RangeContext, x: Range, scale: int, source: int) -> Range:
 def _expect_levels(c: RangeContext, x: Range, grid: Grid, whole: Range, source: int) -> None:
     scale, zero = grid.scales[0], grid.zero_points[0]
     for what, ends in (("its input", (x.least, x.greatest)), ("a part of its input", x.part)):
-        if ends and ends[0] < ends[1]:
+        if ends and not math.isclose(*ends, rel_tol=_TOLERANCE):
             levels = {round(min(max(e / scale + zero, whole.least), whole.greatest)) for e in ends}
             if len(levels) == 1 and c.is_fed(source):
                 lost = f"{what}, which is from {ends[0]:.3g} to {ends[1]:.3g}, a constant"

@@ -113,9 +113,7 @@ def _squares(c: RangeContext, product: Range) -> Range:
 
 def root(c: RangeContext, x: Range) -> Range:
     if x.nature == "energy":
-        message = (
-            f"{c.op_type} takes a sum of squares in float16, which is infinite past 255 squared"
-        )
+        message = f"{c.op_type} takes a sum of squares in float16, where 256 squared is infinite"
         c.warn("float16-risk", message, help="cast to float32 before squaring")
     least, greatest = (math.sqrt(max(end, 0)) for end in (x.least, x.greatest))
     nature = x.nature if x.nature == "unguarded" else None
