@@ -253,9 +253,9 @@ g (float16[N, 4] padding) => (float16[N, 4] bias) <float low = {-1e9}> {
         "A conversion from int64 to int32 turns the end of an open slice into -1, which drops the "
         "last element. Keep the wider type, or clamp the value before the Cast.",
         _onnx("""\
-g (float[6] x) => (float[?] y) <int32[1] start = {2}, int64[1] end = {9223372036854775807}> {
-  narrow = Cast <to = 6> (end)
-  y = Slice (x, start, narrow)
+g (int32[N] x) => (int32[N] y) <int64 no_limit = {9223372036854775807}> {
+  narrow = Cast <to = 6> (no_limit)
+  y = Min (x, narrow)
 }"""),
     ),
     "bad-quantization": Code(
