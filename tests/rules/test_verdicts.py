@@ -45,6 +45,7 @@ BREAK_THE_SPEC = f"""
 21: float[2,1] x: y, z = ml.SVMClassifier <{SVM}, classlabels_ints = [0, 1, 2], classlabels_strings = ["a", "b"]> (x)
 21: float[0,3,5,5] x, float[4,3,3,3] w: y = ms.FusedConv <activation = "Relu"> (x, w, "", w)
 21: float[0,3] a, uint8[1,3,4] b, float[2,1,1] s: y = ms.DynamicQuantizeMatMul (a, b, s)
+21: int32[3,5] x, float[6,1,2,4] w, float[6] b, float[9,4,1] c: y = ms.WordConvEmbedding (x, w, b, c)
 21: int32[2,3,5] x, float[6,1,2,4] w, float[6] b, float[9,4] c: y = ms.WordConvEmbedding (x, w, b, c)
 """.strip().splitlines()
 

@@ -136,11 +136,11 @@ def gather_packed(
 def word_conv_embedding(
     c: Context, sequence: Tensor, w: Tensor, bias: Tensor, characters: Tensor
 ) -> Tensor:
-    c.require_min_rank(sequence, 2, "Sequence")
-    if sequence.rank > 2:
-        tolerate(c, f"Sequence to have rank 2, but it is {sequence}")
-    words, letters = sequence.shape[:2]
-    _, width = c.require_shape(characters, (None, None), "C")
+    for name, matrix in {"Sequence": sequence, "C": characters}.items():
+        c.require_min_rank(matrix, 2, name)
+        if matrix.rank > 2:
+            tolerate(c, f"{name} to have rank 2, but it is {matrix}")
+    (words, letters), width = sequence.shape[:2], characters.shape[1]
     filters, _, window, _ = c.require_shape(w, (None, None, None, width), "W")
     need = f"its window of {window} to fit words of {letters} characters"
     c.require(window <= letters, need, sizes=(window, letters))

@@ -41,7 +41,7 @@ def gather_nd(c: Context, data: Tensor, indices: Tensor, *, batch_dims: int = 0)
     c.require_min_rank(indices, batch_dims + 1, "indices")
     aligned = _batches_align(c, data, indices, batch_dims)
     length, most = indices.shape[-1], data.rank - batch_dims
-    if length == 0:
+    if is_empty(c, length):
         tolerate(c, "index tuples of length 1 or more, not 0")
         return data.with_shape(indices.shape[:-1] + data.shape[batch_dims:])
     need = f"index tuples of length 1 to {most} for {data}, not {length}"
