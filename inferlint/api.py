@@ -29,6 +29,7 @@ def analyze(
     *,
     assume: Sequence[str] = (),
     values: Mapping[str, int] | None = None,
+    scan_weights: bool = False,
 ) -> Report:
     """Infer the dtype and shape of every value in a model, and find its faults.
 
@@ -37,14 +38,20 @@ def analyze(
     `dims` maps a symbol to a size. Both override what the model declares. `init_net` is the init
     net of a Caffe2 model, `target` the name or file of a backend to check against, and `assume`
     has conditions such as `"seq <= 512"` on the sizes that are shipped. `values` fixes inputs of
-    one boolean or integer, such as a switch.
+    one boolean or integer, such as a switch. `scan_weights` searches the large weights too for
+    infinities and NaN.
 
     Faults in the model are diagnostics of the report. An unreadable file or a bad argument raises
     `InferlintError`.
     """
     inputs, dims = dict(inputs or {}), dict(dims or {})
     request = Request(
-        read(model, init_net, inputs), inputs, dims, assume, target, dict(values or {})
+        read(model, init_net, inputs, scan=scan_weights),
+        inputs,
+        dims,
+        assume,
+        target,
+        dict(values or {}),
     )
     return Report(request, *request.check())
 

@@ -16,7 +16,7 @@ from inferlint.ir.analysis import Analysis, is_switched
 from inferlint.ir.steps import Body
 from inferlint.ir.values import Element, Tensor, Value, is_inferred
 from inferlint.passes.contract import contract
-from inferlint.passes.indices import limits
+from inferlint.passes.indices import Limit, capacities, limits
 from inferlint.passes.unknowns import unknowns
 from inferlint.request import Request
 from inferlint.text.spelling import did_you_mean, one_of
@@ -96,10 +96,18 @@ class Report:
     @cached_property
     def ranges(self) -> Mapping[str, InputRange]:
         """For each input that indexes a table, how far its elements may go."""
+        return self._ranges(limits(self._analysis))
+
+    @cached_property
+    def counts(self) -> Mapping[str, InputRange]:
+        """For each mask that is summed up into positions, how many ones a row of it may have."""
+        return self._ranges(capacities(self._analysis))
+
+    def _ranges(self, found: Mapping[str, Limit]) -> dict[str, InputRange]:
         shown = self._analysis.model.shown
         return {
-            name: InputRange(least, greatest, step.node.label, shown(table))
-            for name, (least, greatest, step, table) in limits(self._analysis).items()
+            shown(name): InputRange(least, greatest, step.node.label, shown(table))
+            for name, (least, greatest, step, table) in found.items()
         }
 
     @cached_property
@@ -218,6 +226,7 @@ class Report:
     def to_dict(self) -> dict[str, Any]:
         """What `inferlint shapes --format json` prints."""
         extras = {
+            "counts": {name: each._asdict() for name, each in self.counts.items()},
             "relations": list(self.relations),
             "definitions": dict(self.definitions),
             "branches": {when: [c._asdict() for c in each] for when, each in self.branches.items()},

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, SupportsIndex
@@ -19,9 +20,12 @@ from inferlint.engine.symbols import name_inputs
 from inferlint.engine.workspace import workspace
 from inferlint.errors import InferlintError
 from inferlint.ir.analysis import Analysis, Inputs, is_switched
-from inferlint.ir.dtypes import integer_range
+from inferlint.ir.dtypes import integer_range, is_float, is_integer
 from inferlint.ir.findings import Finding
 from inferlint.ir.graph import NOTHING, Declared, Model
+from inferlint.ir.ranges import ANYTHING, Range, range_of_dtype
+from inferlint.ir.values import Tensor
+from inferlint.readers.bounds import Bounds, read_bounds
 from inferlint.readers.expressions import read_assumption
 from inferlint.readers.specs import read_spec
 from inferlint.text.spelling import spelled
@@ -54,7 +58,13 @@ class Request(NamedTuple):
 
     def _infer(self, model: Model, *, related: bool) -> Analysis:
         inputs = _input_symbols(model, self.dims, related)
-        return infer(model, inputs, _shipped(inputs, self.assume) if self.assume else None)
+        texts = [self.assume] if isinstance(self.assume, str) else self.assume
+        stated = {
+            text: b for text in texts if (b := read_bounds(text)) and _is_of_elements(b, inputs)
+        }
+        of_sizes = [text for text in texts if text not in stated]
+        inputs = inputs._replace(bounds=_assumed_ranges(inputs, stated))
+        return infer(model, inputs, _shipped(inputs, of_sizes) if of_sizes else None)
 
     @workspace()
     def check(self) -> Result:
@@ -161,9 +171,33 @@ def _input_symbols(model: Model, dims: Mapping[str, int], related: bool) -> Inpu
     return inputs
 
 
+def _is_of_elements(bounds: Bounds, inputs: Inputs) -> bool:
+    """An axis or a switch with an input's name comes first."""
+    return bounds.name in inputs.values and bounds.name not in inputs.by_name
+
+
+def _assumed_ranges(inputs: Inputs, stated: Mapping[str, Bounds]) -> dict[str, Range]:
+    ranges: dict[str, Range] = {}
+    for text, (name, least, greatest) in stated.items():
+        dtype, before = inputs.values[name].type_name, ranges.get(name, ANYTHING)
+        if not isinstance(inputs.values[name], Tensor) or not (
+            is_integer(dtype) or is_float(dtype)
+        ):
+            raise InferlintError(f"in {text!r}, {name!r} is {dtype}, which has no bounds")
+        if is_integer(dtype):
+            least = math.ceil(least) if math.isfinite(least) else least
+            greatest = math.floor(greatest) if math.isfinite(greatest) else greatest
+        least, greatest = max(least, before.least), min(greatest, before.greatest)
+        whole = range_of_dtype(dtype)
+        if max(least, whole.least) > min(greatest, whole.greatest):
+            raise InferlintError(f"the assumption {text!r} cannot hold")
+        ranges[name] = Range(least, greatest, nan=False)
+    return ranges
+
+
 def _shipped(inputs: Inputs, assume: Sequence[str]) -> Facts:
     shipped = Facts()
-    for text in [assume] if isinstance(assume, str) else assume:
+    for text in assume:
         facts = shipped.given(read_assumption(text, inputs.by_name))
         if facts is None or is_contradictory(facts):
             raise InferlintError(f"the assumption {text!r} cannot hold")

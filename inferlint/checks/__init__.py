@@ -11,6 +11,7 @@ from inferlint.checks import (
     declarations,
     elements,
     frozen,
+    indices,
     inferred,
     portability,
 )
@@ -26,6 +27,7 @@ _CHECKS = (
     assumptions,
     constraints,
     elements,
+    indices,
 )
 
 

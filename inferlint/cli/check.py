@@ -49,6 +49,11 @@ def _refuse_bad_targets(options: Options) -> None:
 @click.argument("paths", nargs=-1, required=True, type=PATH)
 @model_options
 @click.option("--target", metavar="NAME|FILE", help="A backend that must be able to run it.")
+@click.option(
+    "--scan-weights",
+    is_flag=True,
+    help="Read the large weights too, and look for infinity and NaN.",
+)
 @assertion_option
 @click.option(
     "--select",
@@ -84,6 +89,7 @@ def command(
     paths: tuple[Path, ...],
     options: Options,
     target: str | None,
+    scan_weights: bool,
     severity: dict[str, Severity],
     select: tuple[str, ...],
     ignore: tuple[str, ...],
@@ -96,7 +102,7 @@ def command(
     select, ignore = _codes("--select", select), _codes("--ignore", ignore)
     options = options.flagged(
         target=target, severity=severity, select=frozenset(select) or None, ignore=ignore
-    )
+    )._replace(scan_weights=scan_weights)
     _refuse_bad_targets(options)
     models = models_in(paths, options.config, only_nets=only_nets)
     if not models and not only_nets:

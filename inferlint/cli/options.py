@@ -69,6 +69,7 @@ class Options(NamedTuple):
     flags: Settings
     config: Config
     rules: tuple[Path, ...]
+    scan_weights: bool = False
 
     def jobs(self, *paths: Path) -> list[Job]:
         """Read models. A flag applies to those that have its name, and one of them must."""
@@ -82,7 +83,7 @@ class Options(NamedTuple):
         own = self.config.overrides_for(path)
         configured = self.config.settings.under(own)
         settings = configured.under(self.flags)
-        model = read(path, settings.init_net, settings.inputs)
+        model = read(path, settings.init_net, settings.inputs, scan=self.scan_weights)
         try:
             refuse_unused(own, [Names.of(model, configured.inputs)])
         except InferlintError as error:
@@ -183,7 +184,7 @@ def model_options(function: Callable[..., Any]) -> Callable[..., Any]:
         multiple=True,
         metavar="CONDITION",
         callback=checked(lambda texts: tuple(map(checked_assumption, texts))),
-        help="The sizes that you ship, as in 'seq <= 512'.",
+        help="The sizes that you ship, as in 'seq <= 512', or the bounds of an input's elements.",
     )
     @click.option("--init-net", type=PATH, metavar="FILE", help="The init net of a Caffe2 model.")
     @click.option(

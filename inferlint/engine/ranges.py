@@ -43,6 +43,8 @@ class RangeContext:
         self.findings: list[Finding] = []
         self.lookups: list[Lookup] = []
         self.carried: dict[int, tuple[float, float]] = {}
+        self.counted: int | None = None
+        self.factors: tuple[int, ...] = ()
         self.is_filter = False
 
     @property
@@ -93,6 +95,14 @@ class RangeContext:
     def carries(self, position: int, offsets: tuple[float, float] = (0, 0)) -> None:
         """Each element of an input is in the result, plus the least or greatest offset at most."""
         self.carried[position] = offsets
+
+    def counts(self, position: int) -> None:
+        """The result is the running count of the ones in an input of zeros and ones."""
+        self.counted = position
+
+    def multiplies(self, *positions: int) -> None:
+        """The result is the product of these inputs."""
+        self.factors = positions
 
     def filters(self) -> None:
         """The node may leave out or replace the elements that are NaN or infinite."""

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from inferlint.dims import Condition, Dim, Facts, Kind, Symbol, symbols_of
 from inferlint.ir.findings import Finding
-from inferlint.ir.graph import Model, Operator
+from inferlint.ir.graph import NOTHING, Model, Operator
+from inferlint.ir.ranges import Range
 from inferlint.ir.steps import Body, Premise, Record, Requirement, Step
 from inferlint.ir.values import Value
 
@@ -47,6 +48,8 @@ class Inputs(NamedTuple):
     relations: Sequence[Relation] = ()
     switches: Sequence[Symbol] = ()
     """A symbol for each small input that steers a branch. They are not among `symbols`."""
+    bounds: Mapping[str, Range] = NOTHING
+    """By input, what the user says of its elements. An end that is left open is infinite."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import struct
+from collections.abc import Collection
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -85,7 +86,8 @@ class Range(NamedTuple):
                 return self._replace(least=int(self.least), greatest=int(self.greatest), peak=0)
             return whole._replace(nature="input") if self.nature == "input" else whole
         least, greatest = _rounded(self.least, dtype), _rounded(self.greatest, dtype)
-        peak = max(least, greatest, key=abs) if self.is_attained else _rounded(self.peak, dtype)
+        is_told = self.is_attained and not math.isinf(self.peak)
+        peak = max(least, greatest, key=abs) if is_told else _rounded(self.peak, dtype)
         return self._replace(least=least, greatest=greatest, peak=peak if abs(peak) >= _HUGE else 0)
 
 
@@ -107,7 +109,9 @@ def range_of(value: Value | None) -> Range:
     if not isinstance(value, Tensor):
         return ANYTHING
     whole = range_of_dtype(value.dtype)
-    items = None if isinstance(value, Stored) and value.is_plain else value.elements or value.span
+    if isinstance(value, Stored) and value.outliers is not None:
+        return _of_outliers(value.outliers)
+    items = value.elements or value.span
     if not items or not (whole.is_finite or value.dtype in _FORMATS):
         return whole
     kinds = set(map(type, items))
@@ -121,6 +125,14 @@ def range_of(value: Value | None) -> Range:
         if whole.least <= least and greatest <= whole.greatest:
             return Range(least, greatest, nan=False)
     return whole
+
+
+def _of_outliers(outliers: Collection[float]) -> Range:
+    """The other elements of such a constant are not known, so it claims no bounds."""
+    if not outliers:
+        return ANYTHING
+    infinity = min(filter(math.isinf, outliers), default=0)
+    return Range(nan=any(map(math.isnan, outliers)), nature="constant", peak=infinity)
 
 
 def _rounded(number: float, dtype: str) -> float:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import Any, Final, TypeAlias
 
 from inferlint.dims import Dim, Kind, Ratio, UndecidedError, product, symbol, symbols_of
@@ -16,7 +16,7 @@ MAX_ELEMENTS = 256
 """Computed tensors with more elements than this do not carry them."""
 
 MAX_STORED_ELEMENTS = 4096
-"""Constants with more elements than this are decoded only if one is infinite or NaN."""
+"""Constants with more elements than this are never decoded."""
 
 VARIES = symbol("varies", Kind.DATA, order=-1)
 """In the item type of a sequence: a dim that may differ from one item to the next."""
@@ -170,7 +170,7 @@ class Unranked(Tensor):
 class Stored(Tensor):
     """A constant of the model, whose elements are decoded when a rule first asks for them."""
 
-    __slots__ = ("_decode", "_decoded", "is_plain")
+    __slots__ = ("_decode", "_decoded", "outliers")
 
     def __init__(
         self,
@@ -178,9 +178,9 @@ class Stored(Tensor):
         shape: Iterable[int],
         decode: Callable[[], tuple[Element, ...] | None],
         *,
-        is_plain: bool = False,
+        outliers: Collection[float] | None = None,
     ) -> None:
-        self.is_plain = is_plain  # It is many floats, and none was seen to be infinite or NaN.
+        self.outliers = outliers  # Of many floats, the infinities and NaN seen without decoding.
         self.dtype, self.shape, self.span = dtype, tuple(shape), None
         self._decode: Callable[[], tuple[Element, ...] | None] | None = decode
 

@@ -40,8 +40,33 @@ def limits(analysis: Analysis) -> Mapping[str, Limit]:
     return found
 
 
-def _limits(analysis: Analysis, start: Variable) -> Iterator[Limit]:
-    """Follows the elements, with the least and the greatest offset that was added to them."""
+@derived
+def capacities(analysis: Analysis) -> Mapping[str, Limit]:
+    """By mask, how many of its elements can be set, where their running count indexes a table."""
+    flow, found = ranges(analysis), dict[str, Limit]()
+    for step in flow.distinct:
+        if step.body is analysis.main and (place := flow.told(step).counted) is not None:
+            mask, count = map(step.body.variable, (step.node.inputs[place], step.node.outputs[0]))
+            if each := list(_limits(analysis, count, _source(analysis, mask))):
+                found[mask.name] = min(each, key=lambda limit: limit.greatest)._replace(least=0)
+    return found
+
+
+def _source(analysis: Analysis, variable: Variable) -> Variable:
+    """The value before any changes of its dtype."""
+    while (step := variable.producer) and (first := next(iter(step.operands), None)):
+        is_same = ranges(analysis).told(step).carried == {0: (0, 0)} and len(step.operands) == 1
+        if not is_same or first.computed.type_name == variable.computed.type_name:
+            break
+        variable = first
+    return variable
+
+
+def _limits(analysis: Analysis, start: Variable, mask: Variable | None = None) -> Iterator[Limit]:
+    """Follows the elements, with the least and the greatest offset that was added to them.
+
+    The greatest count is where its mask is 1, so a product with that mask still has it.
+    """
     pending, seen = [(start, 0, 0)], set()
     while pending:
         variable, low, high = pending.pop()
@@ -60,6 +85,9 @@ def _limits(analysis: Analysis, start: Variable) -> Iterator[Limit]:
             for place in told.carried.keys() & places:
                 more, most = map(int, told.carried[place])
                 pending.append((step.body.variable(step.node.outputs[0]), low + more, high + most))
+            others = (step.operands[place] for place in told.factors if place not in places)
+            if mask and any(each and _source(analysis, each) == mask for each in others):
+                pending.append((step.body.variable(step.node.outputs[0]), low, high))
 
 
 def _parameters(step: Step, places: list[int]) -> list[Variable]:

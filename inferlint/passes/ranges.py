@@ -20,7 +20,8 @@ class Ranges(Flow[Range]):
         self.findings: list[Finding] = []
         """What the rules reported, each at the first of the steps that are alike."""
         self._faulty = {fault.step.node for fault in analysis.faults if fault.step}
-        inputs = {name: _of_input(value) for name, value in analysis.inputs.values.items()}
+        values, assumed = analysis.inputs.values, analysis.inputs.bounds
+        inputs = {name: _of_input(values[name], assumed.get(name, ANYTHING)) for name in values}
         super().__init__(analysis.main, inputs)
 
     def of_constant(self, value: Value) -> Range:
@@ -50,8 +51,11 @@ def ranges(analysis: Analysis) -> Ranges:
     return Ranges(analysis)
 
 
-def _of_input(value: Value) -> Range:
+def _of_input(value: Value, assumed: Range) -> Range:
     """A single number is a setting, such as a temperature, which a caller knows not to make 0."""
     own = range_of(value)
+    if own.nature:
+        return own
+    least, greatest = max(own.least, assumed.least), min(own.greatest, assumed.greatest)
     is_data = isinstance(value, Tensor) and value.ranked and value.size != 1
-    return own._replace(nature="input") if is_data and not own.nature else own
+    return Range(least, greatest, own.nan and assumed.nan, "input" if is_data else None)

@@ -9,6 +9,7 @@ from inferlint.engine.symbols import name_inputs
 from inferlint.errors import InferlintError
 from inferlint.ir.graph import Model
 from inferlint.project.settings import Settings
+from inferlint.readers.bounds import read_bounds
 from inferlint.readers.expressions import names_in
 from inferlint.request import with_inputs
 from inferlint.text.spelling import did_you_mean, first_few
@@ -37,14 +38,19 @@ class Names(NamedTuple):
         )
 
     def covers(self, condition: str) -> bool:
-        return all(name in self.dims for name in names_in(condition))
+        return self.bounds_input(condition) or all(n in self.dims for n in names_in(condition))
+
+    def bounds_input(self, condition: str) -> bool:
+        bounds = read_bounds(condition)
+        return bounds is not None and bounds.name in self.inputs
 
 
 def refuse_unused(settings: Settings, models: Sequence[Names]) -> None:
     """Raise for a setting that applies to none of the models."""
     alone = len(models) == 1
     lacks, has = ("the model has no", "it has") if alone else ("no model has the", "they have")
-    symbols = [*settings.dims, *(name for text in settings.assume for name in names_in(text))]
+    of_sizes = [text for text in settings.assume if not any(m.bounds_input(text) for m in models)]
+    symbols = [*settings.dims, *(name for text in of_sizes for name in names_in(text))]
     for noun, wanted, known in (
         ("input", [*settings.inputs, *settings.values], _union(model.inputs for model in models)),
         ("dynamic axis", symbols, _union(model.dims for model in models)),

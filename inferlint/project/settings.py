@@ -14,6 +14,7 @@ from inferlint.dims import SIZE_LIMIT, symbol
 from inferlint.engine.plugins import load_installed
 from inferlint.errors import InferlintError
 from inferlint.ir.graph import Model
+from inferlint.readers.bounds import read_bounds
 from inferlint.readers.specs import read_spec
 from inferlint.readers.toml import choice, string
 from inferlint.request import Request
@@ -89,7 +90,8 @@ def checked_assumption(text: Any) -> str:
     """Only its form is checked. Whether a model has such axes or switches is asked of each."""
     from inferlint.readers.expressions import names_in, read_assumption
 
-    read_assumption(string(text), {name: symbol(name, lo=-1) for name in names_in(text)})
+    if not read_bounds(string(text)):
+        read_assumption(text, {name: symbol(name, lo=-1) for name in names_in(text)})
     return str(text)
 
 

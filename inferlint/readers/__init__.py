@@ -20,8 +20,13 @@ SHARED_SUFFIXES = frozenset({".pb", *messages.TEXT_FORMATS}) - ONNX_SUFFIXES
 """Those of nets and of much else, so that only its content tells what such a file is."""
 
 
-def read(source: Source, init_net: Source | None = None, fed: Collection[str] = ()) -> Model:
-    """The net in a file or in memory. `fed` names the inputs that the user gives."""
+def read(
+    source: Source, init_net: Source | None = None, fed: Collection[str] = (), *, scan: bool = False
+) -> Model:
+    """The net in a file or in memory. `fed` names the inputs that the user gives.
+
+    With `scan`, all the weights of an ONNX model are read and searched for infinities and NaN.
+    """
     content = resolved(source)
     try:
         if isinstance(content, Path | bytes) and is_caffe2(content):
@@ -33,7 +38,7 @@ def read(source: Source, init_net: Source | None = None, fed: Collection[str] = 
             return read_net(content, init, fed)
         if init_net is not None:
             raise InferlintError("only a Caffe2 net has an init net")
-        return _read_onnx(content)
+        return _read_onnx(content, scan)
     except OSError as error:
         raise InferlintError(f"{error.filename or source!s}: {error.strerror}") from error
 
@@ -60,19 +65,20 @@ def is_caffe2(source: Serialized) -> bool:
     return is_net(source)
 
 
-def _read_onnx(source: Serialized | ModelProto) -> Model:
+def _read_onnx(source: Serialized | ModelProto, scan: bool) -> Model:
     if not isinstance(source, Path | bytes):
         if not source.HasField("graph"):
             raise InferlintError("the model has no graph")
-        return _convert(source, None)
-    proto, file = messages.load(source), source if isinstance(source, Path) else None
+        return _convert(source, None, scan)
+    proto = messages.load(source, whole=scan)
+    file = source if isinstance(source, Path) else None
     try:
-        model = _convert(proto, file)
+        model = _convert(proto, file, scan)
     except InferlintError as error:
         raise InferlintError(f"{name_of(source)}: {error}") from error
     return model._replace(file=file, is_text=suffix_of(source) in messages.TEXT_FORMATS)
 
 
-def _convert(proto: Any, file: Path | None) -> Model:
-    model = read_model(proto, file)
-    return model if names.are_text(model) else read_model(names.escaped(proto), file)
+def _convert(proto: Any, file: Path | None, scan: bool) -> Model:
+    model = read_model(proto, file, scan=scan)
+    return model if names.are_text(model) else read_model(names.escaped(proto), file, scan=scan)

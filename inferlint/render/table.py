@@ -26,6 +26,15 @@ def shapes(report: Report) -> str:
                 for name, (least, greatest, node, table) in report.ranges.items()
             )
         ),
+        "Tokens that fit": list(
+            aligned(
+                (
+                    f"at most {most} ones in a row of {name}",
+                    f"their count indexes {table} in {node}",
+                )
+                for name, (_, most, node, table) in report.counts.items()
+            )
+        ),
     }
     for when, constraints in report.branches.items():
         sections["And only if" if when == "True" else f"And when {when}, only if"] = needs(

@@ -1,6 +1,7 @@
 """Each model runs in onnxruntime, which shows whether its warning is deserved."""
 
 import numpy as np
+import onnx
 import pytest
 from onnx import numpy_helper
 
@@ -128,3 +129,21 @@ def test_a_zero_scale_is_healthy_on_a_pruned_weight(source, expected):
         q = QuantizeLinear ({source}, s) d = DequantizeLinear (q, s) y = Add (x, d)
     }}""")
     assert codes(model) == expected
+
+
+@pytest.mark.parametrize("is_external", [False, True])
+def test_large_weights_are_scanned_on_request(tmp_path, is_external):
+    model = parse("g (float[N, 4] x) => (float[N, 9000] y) { y = MatMul (x, w) }")
+    w = np.ones((4, 9000), "float32")
+    w[3, 8000] = np.nan
+    model.graph.initializer.append(numpy_helper.from_array(w, "w"))
+    path = tmp_path / "model.onnx"
+    onnx.save(model, path, save_as_external_data=is_external)
+    assert not analyze(path).diagnostics
+    [found] = analyze(path, scan_weights=True).diagnostics
+    assert found.message == "MatMul has a weight that is NaN"
+
+
+def test_an_assumption_that_rules_out_zero_silences_the_warning():
+    model = half("y = Mul (x, k)")
+    assert not analyze(model, assume=["x >= 0.5"]).diagnostics

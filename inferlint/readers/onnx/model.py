@@ -16,10 +16,10 @@ from inferlint.signatures import newest_opset, operators, signature_at
 from inferlint.text.spelling import counted
 
 
-def read_model(proto: Any, file: Path | None = None) -> Model:
+def read_model(proto: Any, file: Path | None = None, *, scan: bool = False) -> Model:
     """Convert a ModelProto. Its external data may be beside `file`."""
     external = ExternalData(file)
-    reading = Reading(Constants(external), proto.ir_version)
+    reading = Reading(Constants(external, scan=scan), proto.ir_version)
     opsets = read_opsets(proto.opset_import)
     if not opsets and proto.ir_version <= 2:
         opsets = {"": 1}

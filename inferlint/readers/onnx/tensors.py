@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from inferlint.errors import InferlintError
-from inferlint.ir.dtypes import ONNX_DTYPES, bit_width, is_float
+from inferlint.ir.dtypes import ONNX_DTYPES, is_float
 from inferlint.ir.values import (
     MAX_ELEMENTS,
     MAX_STORED_ELEMENTS,
@@ -18,7 +18,7 @@ from inferlint.ir.values import (
     Tensor,
     Value,
 )
-from inferlint.readers.onnx.finite import is_finite
+from inferlint.readers.onnx.finite import non_finite
 from inferlint.readers.onnx.storage import (
     EXTERNAL,
     ExternalData,
@@ -41,8 +41,8 @@ _CODES = {
 class Constants:
     """Reads the tensors of one model."""
 
-    def __init__(self, external: ExternalData) -> None:
-        self._external = external
+    def __init__(self, external: ExternalData, *, scan: bool = False) -> None:
+        self._external, self._scan = external, scan
         self._shared: dict[tuple[Any, ...], Tensor] = {}  # Equal constants are one object.
 
     def dense(self, proto: Any) -> tuple[Value, Flaw | None]:
@@ -59,10 +59,14 @@ class Constants:
             flaw = self._external.flaw(proto, byte_count(dtype, count))
         if flaw or dtype not in _CODES:
             return self._blank(dtype, shape), flaw
-        is_plain = count > MAX_ELEMENTS and is_float(dtype) and _looks_finite(proto, dtype)
-        if count > MAX_STORED_ELEMENTS and (is_plain or not is_float(dtype)):
+        outliers = (
+            self._outliers(proto, dtype) if count > MAX_ELEMENTS and is_float(dtype) else None
+        )
+        if count > MAX_STORED_ELEMENTS and outliers:
+            return Stored(dtype, shape, lambda: None, outliers=outliers), None
+        if count > MAX_STORED_ELEMENTS:
             return self._blank(dtype, shape), None
-        tensor = Stored(dtype, shape, lambda: self._decode(proto, dtype, count), is_plain=is_plain)
+        tensor = Stored(dtype, shape, lambda: self._decode(proto, dtype, count), outliers=outliers)
         raw = (
             proto.raw_data
             if count <= _MAX_SHARED_ELEMENTS and proto.data_location != EXTERNAL
@@ -83,6 +87,21 @@ class Constants:
     def _blank(self, dtype: str, shape: Sequence[int]) -> Tensor:
         return self._shared.setdefault((dtype, *shape), Tensor(dtype, shape))
 
+    def _outliers(self, proto: Any, dtype: str) -> set[float]:
+        """Without `scan`, only the data that a file's reader keeps anyway is searched."""
+        length, is_external = (
+            byte_count(dtype, math.prod(proto.dims)),
+            proto.data_location == EXTERNAL,
+        )
+        if not self._scan and (is_external or length > LARGE):
+            return set()
+        raw = self._external.read(proto, length) if is_external else proto.raw_data
+        if not raw:
+            items, code = getattr(proto, field_of(dtype).name), _CODES[dtype]
+            words = [item & 0xFFFF for item in items] if code == "H" else items
+            raw = struct.pack(f"<{len(items)}{code}", *words)
+        return non_finite(dtype, raw)
+
     def _decode(self, proto: Any, dtype: str, count: int) -> tuple[Element, ...] | None:
         code = _CODES[dtype]
         length = count * struct.calcsize("<" + code)
@@ -102,18 +121,6 @@ class Constants:
             words = (((item & 0xFFFF) << shift).to_bytes(4, "little") for item in items)
             return tuple(struct.unpack(form, word)[0] for word in words)
         return tuple(map(bool, items)) if dtype == "bool" else items
-
-
-def _looks_finite(proto: Any, dtype: str) -> bool:
-    """Only the data at hand is looked at, and no more than a file's reader keeps."""
-    if raw := proto.raw_data:
-        return len(raw) > LARGE or is_finite(dtype, raw)
-    items = getattr(proto, field_of(dtype).name)
-    if len(items) * bit_width(dtype) > 8 * LARGE:
-        return True
-    if bit_width(dtype) == 16:
-        return is_finite(dtype, struct.pack(f"<{len(items)}H", *(n & 0xFFFF for n in items)))
-    return math.isfinite(sum(items))
 
 
 def _shape(name: str, dims: Any) -> list[int]:

@@ -49,6 +49,7 @@ def absolute(c: RangeContext, x: Range) -> Range:
 
 def multiply(c: RangeContext, a: Range, b: Range) -> Range:
     _expect_numbers(c, a, b)
+    c.multiplies(0, 1)
     product = _at_corners(operator.mul, a, b)
     for x, other in ((a, b), (b, a)):
         if math.isinf(x.peak) and _meets_zero(x, other):
@@ -194,7 +195,7 @@ def weighted(c: RangeContext, *operands: Range | None) -> Range:
     """Sums of products, of which one weight that is not finite spoils a whole row."""
     for x in filter(None, operands[:2]):
         if x.nature == "constant" and (x.nan or not x.is_finite):
-            message = f"{c.op_type} has a weight that is {'NaN' if x.nan else _infinity(c, x)}"
+            message = f"{c.op_type} has a weight that is {'NaN' if x.nan else 'infinite'}"
             c.warn("float-overflow", message, help=f"check the training run; or {_WIDEN}")
     return Range()
 

@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from inferlint.rules import Context, Tensor, ceil_div, is_float, rule
+from inferlint.rules import (
+    Context,
+    Range,
+    RangeContext,
+    Tensor,
+    ceil_div,
+    is_float,
+    range_rule,
+    rule,
+)
+from inferlint_rules.families.bounds import looks_up
 from inferlint_rules.families.layout import gathered, replaced, require_indices
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._checks import require_one_of, require_scalars, required, tolerate
@@ -150,3 +160,10 @@ def word_conv_embedding(
         if c.attributes.get(name, -1) != -1:
             c.require_equal(c.attributes[name], size, name)
     return w.with_shape((words, filters))
+
+
+@range_rule("EmbedLayerNormalization", "QEmbedLayerNormalization", domain=DOMAIN)
+def embedding_range(c: RangeContext) -> Range:
+    looks_up(c, indices=0, table=2, axis=0, negative=False)
+    looks_up(c, indices=1, table=4, axis=0, negative=False)
+    return Range()

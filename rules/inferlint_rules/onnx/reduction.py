@@ -12,6 +12,7 @@ from inferlint.rules import (
     Tensor,
     any_of,
     equal,
+    is_integer,
     range_rule,
     rule,
     scalar,
@@ -132,9 +133,19 @@ def _flag(c: Context, name: str, default: int) -> bool:
     return value == 1
 
 
-@range_rule("ReduceSum", "ReduceMean", "CumSum")
+@range_rule("ReduceSum", "ReduceMean")
 def sum_range(c: RangeContext, x: Range) -> Range:
     return summed(x)
+
+
+@range_rule("CumSum")
+def running_sum_range(c: RangeContext, x: Range) -> Range:
+    if (x.least, x.greatest) != (0, 1) or not is_integer(c.result.dtype):
+        return summed(x)
+    if x.nature != "constant" and not c.attributes.get("exclusive"):
+        c.counts(0)
+    sizes = (dim if isinstance(dim, int) else dim.hi for dim in c.result.shape)
+    return Range(0, max(sizes, default=1), nan=False)
 
 
 @range_rule("ReduceL1", "ReduceL2", "ReduceSumSquare")
