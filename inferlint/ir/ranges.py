@@ -8,7 +8,6 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from inferlint.dims import Expr
 from inferlint.ir.dtypes import integer_range, is_integer
 from inferlint.ir.values import Stored, Tensor, Value
 
@@ -114,17 +113,11 @@ def range_of(value: Value | None) -> Range:
     items = value.elements or value.span
     if not items or not (whole.is_finite or value.dtype in _FORMATS):
         return whole
-    kinds = set(map(type, items))
-    if kinds <= {int, bool, float}:
-        numbers = [n for n in items if not math.isnan(n)] if math.isnan(sum(items)) else items
-        least, greatest = (min(numbers), max(numbers)) if numbers else (0, 0)
-        return Range(least, greatest, len(numbers) < len(items), "constant").stored_as(value.dtype)
-    if kinds <= {int, Expr} and value.dtype == "int64":
-        least = min(n.lo if isinstance(n, Expr) else n for n in items)
-        greatest = max(n.hi if isinstance(n, Expr) else n for n in items)
-        if whole.least <= least and greatest <= whole.greatest:
-            return Range(least, greatest, nan=False)
-    return whole
+    if not set(map(type, items)) <= {int, bool, float}:
+        return whole
+    numbers = [n for n in items if not math.isnan(n)] if math.isnan(sum(items)) else items
+    least, greatest = (min(numbers), max(numbers)) if numbers else (0, 0)
+    return Range(least, greatest, len(numbers) < len(items), "constant").stored_as(value.dtype)
 
 
 def _of_outliers(outliers: Collection[float]) -> Range:
