@@ -29,6 +29,7 @@ def analyze(
     *,
     assume: Sequence[str] = (),
     values: Mapping[str, int] | None = None,
+    batch: str | None = None,
     scan_weights: bool = False,
 ) -> Report:
     """Infer the dtype and shape of every value in a model, and find its faults.
@@ -39,7 +40,7 @@ def analyze(
     net of a Caffe2 model, `target` the name or file of a backend to check against, and `assume`
     has conditions such as `"seq <= 512"` on the sizes that are shipped. `values` fixes inputs of
     one boolean or integer, such as a switch. `scan_weights` searches the large weights too for
-    infinities and NaN.
+    infinities and NaN. `batch` names the axis that is the batch, or is `"none"`.
 
     Faults in the model are diagnostics of the report. An unreadable file or a bad argument raises
     `InferlintError`.
@@ -52,6 +53,7 @@ def analyze(
         assume,
         target,
         dict(values or {}),
+        batch,
     )
     return Report(request, *request.check())
 

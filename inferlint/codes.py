@@ -129,6 +129,85 @@ def swish(c, x):
         _POSITIONS,
         ("--assume", "1 <= seq <= 8"),
     ),
+    "batch-mixed": Code(
+        "warning",
+        "An output that should be per sample depends on other samples.",
+        "The model runs, and is right at a batch of 1. The node is the first at which the samples "
+        "are mixed, lost or folded into one row. A layer that expects `[seq, batch, ...]`, a wrong "
+        "axis and a traced index are the usual causes. If the axis is no batch, say so with "
+        "`--batch`.",
+        _onnx("g (float[batch, 4] x) => (float[batch, 4] y) {\n  y = Softmax <axis = 0> (x)\n}"),
+    ),
+    "batch-coupled": Code(
+        "note",
+        "A sample's result varies a little with the others in its batch.",
+        "One value, such as the scale of dynamic quantization, comes from the whole batch. Results "
+        "then differ with the batch and its padding. Static quantization has no such scale.",
+        _onnx("""\
+g (float[batch, 4] x) => (float[batch, 4] y) {
+  q, scale, zero = DynamicQuantizeLinear (x)
+  y = DequantizeLinear (q, scale, zero)
+}"""),
+    ),
+    "training-mode": Code(
+        "warning",
+        "A layer was exported as it runs in training.",
+        "A dropout or a drop path then makes runs differ by chance, and a batch normalization uses "
+        "the statistics of each batch. Call `eval()` on the whole model before the export.",
+        _onnx("""\
+g (float[N, 4] x) => (float[N, 4] y) <float ratio = {0.5}, bool training = {1}> {
+  y = Dropout (x, ratio, training)
+}"""),
+    ),
+    "unused-input": Code(
+        "warning",
+        "No output depends on the elements of an input.",
+        "Whatever is fed to it makes no difference. A wrapper may have dropped it, a result may "
+        "have been discarded, or the tracer may have frozen its value as a constant.",
+        _onnx("g (float[N] x, float[N] mask) => (float[N] y) {\n  y = Relu (x)\n}"),
+    ),
+    "constant-output": Code(
+        "warning",
+        "A small output is the same for every input.",
+        "A value that goes through `.item()`, a Python number or NumPy is traced as a constant. A "
+        "larger table, such as anchor boxes, or a lone whole number is taken to be meant.",
+        _onnx("""\
+g (float[N] x) => (float[N] y, float[1] peak) {
+  y = Relu (x)
+  peak = Constant <value = float[1] {0.93}> ()
+}"""),
+    ),
+    "data-size-fixed": Code(
+        "warning",
+        "A constant pins a count that the data decides.",
+        "The model runs only on inputs that select as many elements as the example did with which "
+        "it was traced. Compute the count from the shape of the selection, in place of `len()`.",
+        _onnx("""\
+g (bool[N] keep) => (int64[3] y) <int64[1] three = {3}> {
+  kept = NonZero (keep)
+  y = Reshape (kept, three)
+}"""),
+    ),
+    "shared-axis-name": Code(
+        "note",
+        "One name is on axes of two inputs that no node ties together.",
+        "onnxruntime takes the name as a promise that they are equal, and reuses buffers on it. If "
+        "they can differ, as the lengths of a source and a target can, give them two names.",
+        _onnx("""\
+g (float[1, seq, 4] target, float[1, 4, seq] memory) => (float[1, ?, ?] scores) {
+  scores = MatMul (target, memory)
+}"""),
+    ),
+    "softmax-spans-axes": Code(
+        "note",
+        "A Softmax before opset 13 normalizes over more axes than the one it names.",
+        "It takes all the axes from that one to the last together, so a softmax over the channels "
+        "of an image also runs over its pixels. From opset 13 on it takes the one axis.",
+        _onnx(
+            "g (float[N, 2, 4] x) => (float[N, 2, 4] y) {\n  y = Softmax <axis = 1> (x)\n}",
+            '"" : 11',
+        ),
+    ),
     "target-unsupported": Code(
         "error",
         "The target backend cannot run a node.",

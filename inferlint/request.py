@@ -30,6 +30,8 @@ from inferlint.readers.expressions import read_assumption
 from inferlint.readers.specs import read_spec
 from inferlint.text.spelling import spelled
 
+NO_BATCH = "none"
+
 
 class Result(NamedTuple):
     analysis: Analysis
@@ -45,6 +47,7 @@ class Request(NamedTuple):
     assume: Sequence[str] = ()
     target: str | os.PathLike[str] | None = None
     values: Mapping[str, int] = NOTHING
+    batch: str | None = None
 
     @workspace()
     def analyze(self) -> Analysis:
@@ -57,7 +60,9 @@ class Request(NamedTuple):
         return analysis
 
     def _infer(self, model: Model, *, related: bool) -> Analysis:
-        inputs = _input_symbols(model, self.dims, related)
+        inputs = _input_symbols(model, self.dims, related)._replace(batch=self.batch)
+        if self.batch not in (None, NO_BATCH, *inputs.by_name):
+            raise InferlintError(f"the model has no dynamic axis {self.batch!r} to be the batch")
         texts = [self.assume] if isinstance(self.assume, str) else self.assume
         stated = {
             text: b for text in texts if (b := read_bounds(text)) and _is_of_elements(b, inputs)

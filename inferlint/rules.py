@@ -30,9 +30,11 @@ from inferlint.engine.context import Context
 from inferlint.engine.join import common_type
 from inferlint.engine.ranges import RangeContext, range_rule
 from inferlint.engine.registry import rule
+from inferlint.engine.rows import RowContext, rows
 from inferlint.ir.dtypes import bit_width, integer_range, is_float, is_integer
 from inferlint.ir.graph import Declared, Graph
 from inferlint.ir.ranges import Grid, Range, range_of
+from inferlint.ir.rows import Mixed, Rows, Shared
 from inferlint.ir.values import (
     MAX_ELEMENTS,
     UNKNOWN,
@@ -62,6 +64,7 @@ __all__ = [
     "Expr",
     "Graph",
     "Grid",
+    "Mixed",
     "Number",
     "Opaque",
     "OptionalOf",
@@ -69,8 +72,11 @@ __all__ = [
     "Range",
     "RangeContext",
     "Ratio",
+    "RowContext",
+    "Rows",
     "SequenceOf",
     "Shape",
+    "Shared",
     "Tensor",
     "UndecidedError",
     "Unranked",
@@ -94,6 +100,7 @@ __all__ = [
     "range_of",
     "range_rule",
     "register_code",
+    "rows",
     "rule",
     "scalar",
     "select",

@@ -6,14 +6,19 @@ from collections.abc import Sequence
 
 from inferlint.checks import (
     assumptions,
+    batch,
     broadcasts,
     constraints,
+    counts,
     declarations,
+    dropping,
     elements,
     frozen,
     indices,
     inferred,
+    namesakes,
     portability,
+    unused,
 )
 from inferlint.ir.analysis import Analysis, derived
 from inferlint.ir.findings import Finding
@@ -28,6 +33,11 @@ _CHECKS = (
     constraints,
     elements,
     indices,
+    batch,
+    dropping,
+    unused,
+    counts,
+    namesakes,
 )
 
 

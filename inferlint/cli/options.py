@@ -186,6 +186,7 @@ def model_options(function: Callable[..., Any]) -> Callable[..., Any]:
         callback=checked(lambda texts: tuple(map(checked_assumption, texts))),
         help="The sizes that you ship, as in 'seq <= 512', or the bounds of an input's elements.",
     )
+    @click.option("--batch", metavar="NAME", help="The axis that is the batch, or 'none'.")
     @click.option("--init-net", type=PATH, metavar="FILE", help="The init net of a Caffe2 model.")
     @click.option(
         "--rules",
@@ -204,7 +205,7 @@ def model_options(function: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--no-config", is_flag=True, help="Read no config file.")
     @functools.wraps(function)
     def command(file: Path | None, no_config: bool, rules: tuple[Path, ...], **others: Any) -> Any:
-        shared = ("inputs", "dims", "values", "assume", "init_net")
+        shared = ("inputs", "dims", "values", "assume", "batch", "init_net")
         flags = Settings(**{name: others.pop(name) for name in shared})
         found = Config() if no_config else config.load(file) if file else config.find(Path.cwd())
         options = Options(flags, found, rules)

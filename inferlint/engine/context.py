@@ -100,6 +100,12 @@ class Context(Demands):
         """A fresh symbol for a size that the contents of a tensor decide, within these bounds."""
         return self._bounded(Kind.DATA, least, most)
 
+    def selected(self, least: Dim = 0, most: Dim | None = None) -> Dim:
+        """As `data_dependent`, for how many elements pass a test. No constant should pin that."""
+        count = self.data_dependent(least, most)
+        self._state.fresh.counts.update(s for s in symbols_of(count) if s.kind == Kind.DATA)
+        return count
+
     def size_from(self, tensor: Tensor) -> Dim:
         """A size set by elements that are not known: data-dependent if they are, else unknown."""
         return self.data_dependent() if self._cause(tensor) == Kind.ELEMENT else self.unknown_size()

@@ -5,16 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NoReturn, TypeVar
 
-from inferlint.dims import (
-    Condition,
-    Dim,
-    Kind,
-    UndecidedError,
-    equal,
-    negate,
-    size_of,
-    symbols_of,
-)
+from inferlint.dims import Condition, Dim, Kind, UndecidedError, equal, negate, size_of, symbols_of
 from inferlint.engine.state import Found, RuleError, Site, State
 from inferlint.ir.dtypes import ONNX_DTYPES
 from inferlint.ir.findings import Finding

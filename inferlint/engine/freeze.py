@@ -8,14 +8,14 @@ from types import MappingProxyType
 from inferlint.dims import Facts
 from inferlint.engine.plans import Plans
 from inferlint.engine.state import Entry, Found, Frame, Scope, Site
+from inferlint.engine.symbols import Fresh
 from inferlint.ir.analysis import Analysis, Inputs
 from inferlint.ir.findings import Finding
 from inferlint.ir.graph import Node
 from inferlint.ir.steps import Body, Call, Need, Premise, Record, Requirement, Step
 
 
-def freeze(plans: Plans, inputs: Inputs, shipped: Facts, main: Frame, fresh: int) -> Analysis:
-    """`fresh` is how many symbols the walk made."""
+def freeze(plans: Plans, inputs: Inputs, shipped: Facts, main: Frame, fresh: Fresh) -> Analysis:
     scope, freezer = main.scope, _Freezer(plans, main.scope)
     frames = [main, *(entry.frame for entry in scope.entries)]
     remarks = [
@@ -31,8 +31,9 @@ def freeze(plans: Plans, inputs: Inputs, shipped: Facts, main: Frame, fresh: int
         tuple(Requirement(freezer.step(site), *need) for site, need in scope.needs),
         tuple(Premise(freezer.step(site), taken) for taken, site in scope.premises.items()),
         tuple(map(freezer.finding, (*remarks, *scope.found))),
-        fresh,
+        fresh.count,
         plans.defaults,
+        frozenset(fresh.counts),
     )
 
 

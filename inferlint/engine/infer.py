@@ -35,14 +35,14 @@ def infer(model: Model, inputs: Inputs, shipped: Facts | None = None) -> Analysi
         anywhere = _walk_cases(plans, inputs, Facts())
         if _faulty_nodes(walked) - _faulty_nodes(anywhere):
             walked = anywhere
-    return freeze(plans, inputs, shipped or Facts(), walked.frame, walked.fresh.count)
+    return freeze(plans, inputs, shipped or Facts(), walked.frame, walked.fresh)
 
 
 def infer_at(analysis: Analysis, sizes: Facts) -> Analysis:
     """The same model once more, at these sizes and whatever comes of them."""
     plans = Plans(analysis.model)
     walked = _walk_cases(plans, analysis.inputs, sizes)
-    return freeze(plans, analysis.inputs, sizes, walked.frame, walked.fresh.count)
+    return freeze(plans, analysis.inputs, sizes, walked.frame, walked.fresh)
 
 
 def _faulty_nodes(walked: Walked) -> set[object]:

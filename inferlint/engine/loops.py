@@ -6,17 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import product
 from typing import TypeAlias
 
-from inferlint.dims import (
-    Condition,
-    Dim,
-    Kind,
-    bounds,
-    equal,
-    maximum,
-    negate,
-    select,
-    substitute,
-)
+from inferlint.dims import Condition, Dim, Kind, bounds, equal, maximum, negate, select, substitute
 from inferlint.dims.conditions import AtLeastZero
 from inferlint.dims.polynomial import split
 from inferlint.engine.branches import apart, entries_at, is_local, require_one_type

@@ -156,6 +156,7 @@ class Fresh:
 
     def __init__(self, inputs: Inputs, earlier: int = 0) -> None:
         self.count = earlier
+        self.counts: set[Symbol] = set()  # Those that say how many elements are selected.
         self._taken = inputs.by_name
         self._numbers = {kind: count(earlier + 1) for kind in Kind}
 

@@ -49,4 +49,4 @@ class Trials:
         state = State(facts, Fresh(self._inputs, self._earlier), (), max_cases)
         frame = Frame(graph, state.scope, caller=step.body.record.caller)
         Walk(plans, self._inputs, state).run(frame, list(map(values.get, names)))
-        return freeze(plans, self._inputs, Facts(), frame, state.fresh.count)
+        return freeze(plans, self._inputs, Facts(), frame, state.fresh)

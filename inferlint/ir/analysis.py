@@ -50,6 +50,8 @@ class Inputs(NamedTuple):
     """A symbol for each small input that steers a branch. They are not among `symbols`."""
     bounds: Mapping[str, Range] = NOTHING
     """By input, what the user says of its elements. An end that is left open is infinite."""
+    batch: str | None = None
+    """The axis that the user calls the batch. A name that no axis has means that there is none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +72,8 @@ class Analysis:
     fresh_symbols: int
     defaults: Callable[[Operator], Mapping[str, Any]]
     """The default attributes of an operator, be it one that never runs."""
+    counts: frozenset[Symbol] = frozenset()
+    """The fresh symbols that say how many elements a step selects."""
     _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def requiring(self, more: Iterable[Requirement]) -> Analysis:

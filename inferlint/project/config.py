@@ -128,6 +128,7 @@ def _settings(
         "inputs": table_of(str, checked_spec),
         "dims": table_of(str, checked_size),
         "values": table_of(str, checked_value),
+        "batch": string,
         "assume": list_of(checked_assumption),
         "target": lambda name: folder / name if Path(string(name)).suffix else name,
         "select": lambda codes: frozenset(list_of(string)(codes)),

@@ -11,7 +11,7 @@ from inferlint.ir.graph import Model
 from inferlint.project.settings import Settings
 from inferlint.readers.bounds import read_bounds
 from inferlint.readers.expressions import names_in
-from inferlint.request import with_inputs
+from inferlint.request import NO_BATCH, with_inputs
 from inferlint.text.spelling import did_you_mean, first_few
 
 
@@ -34,6 +34,7 @@ class Names(NamedTuple):
             inputs={name: spec for name, spec in settings.inputs.items() if name in self.inputs},
             dims={name: size for name, size in settings.dims.items() if name in self.dims},
             values={name: n for name, n in settings.values.items() if name in self.inputs},
+            batch=settings.batch if settings.batch in (NO_BATCH, *self.dims) else None,
             assume=tuple(filter(self.covers, settings.assume)),
         )
 
@@ -51,6 +52,8 @@ def refuse_unused(settings: Settings, models: Sequence[Names]) -> None:
     lacks, has = ("the model has no", "it has") if alone else ("no model has the", "they have")
     of_sizes = [text for text in settings.assume if not any(m.bounds_input(text) for m in models)]
     symbols = [*settings.dims, *(name for text in of_sizes for name in names_in(text))]
+    if settings.batch not in (None, NO_BATCH):
+        symbols.append(str(settings.batch))
     for noun, wanted, known in (
         ("input", [*settings.inputs, *settings.values], _union(model.inputs for model in models)),
         ("dynamic axis", symbols, _union(model.dims for model in models)),

@@ -31,6 +31,7 @@ class Settings(NamedTuple):
     ignore_nodes: tuple[str, ...] = ()
     severity: Mapping[str, Severity] = {}
     values: Mapping[str, int] = {}
+    batch: str | None = None
 
     def under(self, later: Settings) -> Settings:
         """With later settings on top: tables merge, lists add up, and the rest is replaced.
@@ -49,10 +50,11 @@ class Settings(NamedTuple):
             self.ignore_nodes + later.ignore_nodes,
             {**self.severity, **later.severity},
             {**self.values, **later.values},
+            later.batch or self.batch,
         )
 
     def request(self, model: Model, target: str | Path | None = None) -> Request:
-        return Request(model, self.inputs, self.dims, self.assume, target, self.values)
+        return Request(model, self.inputs, self.dims, self.assume, target, self.values, self.batch)
 
     def judge(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         """The diagnostics that count, each with the severity that is set for its code."""

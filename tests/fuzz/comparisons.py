@@ -17,6 +17,7 @@ from inferlint.ir.values import Tensor
 from inferlint.passes.ranges import ranges
 from inferlint.readers import read
 from inferlint.request import Request
+from tests.fuzz.rows import leaks
 from tests.runtime import broken_constraints, errors, wrong_values
 
 ANALYSIS_SECONDS = 5
@@ -103,7 +104,7 @@ def outside_of(claim, array):
 
 
 # Causes come before their effects: a false constraint also makes the types of earlier values wrong.
-COMPARISONS = [false_errors, false_constraints, wrong_types, wrong_ranges]
+COMPARISONS = [false_errors, false_constraints, wrong_types, wrong_ranges, leaks]
 
 
 def compare(checked, run):

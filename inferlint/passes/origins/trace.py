@@ -8,15 +8,7 @@ from typing import NamedTuple
 from inferlint.dims import Facts, Ratio, size_of
 from inferlint.engine.trials import Trials
 from inferlint.ir.analysis import Analysis, derived
-from inferlint.ir.sizes import (
-    Size,
-    across,
-    listed,
-    sizes_in,
-    summary,
-    symbols_in,
-    tensor_in,
-)
+from inferlint.ir.sizes import Size, across, listed, sizes_in, summary, symbols_in, tensor_in
 from inferlint.ir.steps import Need, Requirement, Step, Variable
 from inferlint.ir.values import Value
 from inferlint.passes.origins.probe import MAX_PROBES, Effect, effect, probed, probed_needs

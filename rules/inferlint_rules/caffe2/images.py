@@ -4,16 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import (
-    Context,
-    Dim,
-    Number,
-    Shape,
-    Tensor,
-    as_ratio,
-    equal,
-    product,
-)
+from inferlint.rules import Context, Dim, Number, Shape, Tensor, as_ratio, equal, product
 from inferlint_rules.caffe2._arguments import integer
 from inferlint_rules.caffe2._dialect import channel_count, image_shape, rule, split_image
 from inferlint_rules.caffe2._operands import (

@@ -19,6 +19,7 @@ from inferlint.rules import (
 from inferlint_rules.families.arithmetic import Fold, converted, evaluate
 from inferlint_rules.families.elements import is_small, repeated, span_of
 from inferlint_rules.families.ramps import WIDE_DTYPES, Ramp, ramp_of
+from inferlint_rules.families.rows import rows_elementwise
 from inferlint_rules.families.tolerance import expect_rank
 
 
@@ -38,6 +39,8 @@ def elementwise_broadcast(
     def broadcasting(c: Context, *inputs: Tensor) -> Tensor:
         return elementwise(c, inputs, fold, dtype)
 
+    rows_elementwise(*op_types, since=since, domain=domain)
+
 
 def elementwise_unary(*op_types: str, fold: Fold, since: int = 1, domain: str = "") -> None:
     """Like `identical_to_input`, for an operator that shape computations use."""
@@ -45,6 +48,8 @@ def elementwise_unary(*op_types: str, fold: Fold, since: int = 1, domain: str = 
     @rule(*op_types, since=since, domain=domain)
     def unary(c: Context, x: Tensor) -> Tensor:
         return mapped(x, fold)
+
+    rows_elementwise(*op_types, since=since, domain=domain)
 
 
 def mapped(x: Tensor, fold: Fold) -> Tensor:

@@ -5,17 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from inferlint.rules import (
-    Context,
-    Dim,
-    Expr,
-    Tensor,
-    cancel,
-    equal,
-    product,
-    select,
-    total,
-)
+from inferlint.rules import Context, Dim, Expr, Tensor, cancel, equal, product, select, total
 
 
 def resolved(

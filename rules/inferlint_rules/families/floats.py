@@ -11,15 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from inferlint.rules import (
-    Dim,
-    Expr,
-    Number,
-    Ratio,
-    as_ratio,
-    equal,
-    select,
-)
+from inferlint.rules import Dim, Expr, Number, Ratio, as_ratio, equal, select
 
 _BITS = {"float32": 24, "float64": 53}
 _MAX_SLOPE = 32  # A fraction with larger factors outgrows a float32 at sizes that do occur.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Tensor, rule
+from inferlint_rules.families.rows import rows_like_first
 
 
 def identical_to_input(
@@ -13,3 +14,9 @@ def identical_to_input(
     @rule(*op_types, since=since, domain=domain)
     def identical(c: Context, x: Tensor) -> Tensor:
         return x.with_dtype(dtype or x.dtype)
+
+
+def pointwise(*op_types: str, dtype: str | None = None, domain: str = "") -> None:
+    """As `identical_to_input`, where each element of the output depends on that of the input."""
+    identical_to_input(*op_types, dtype=dtype, domain=domain)
+    rows_like_first(*op_types, domain=domain)

@@ -5,11 +5,7 @@ from __future__ import annotations
 from inferlint.rules import Context, Dim, Tensor, ceil_div, equal, maximum, rule
 from inferlint_rules.families.attention import head_width, require_head_groups
 from inferlint_rules.microsoft import DOMAIN
-from inferlint_rules.microsoft._attention import (
-    cache_length,
-    require_score_bias,
-    rotary_table,
-)
+from inferlint_rules.microsoft._attention import cache_length, require_score_bias, rotary_table
 from inferlint_rules.microsoft._checks import (
     require_together,
     required,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Tensor, equal, rule
+from inferlint.rules import Context, RowContext, Rows, Tensor, equal, rows, rule
 from inferlint_rules.families.normalization import require_groups, require_per_channel
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._channels import in_layout
@@ -28,6 +28,13 @@ def skip_layer_normalization(
     require_per_channel(c, x.shape[-1], gamma=gamma, beta=beta, bias=bias)
     statistic = Tensor("float32", (*x.shape[:-1], 1))
     return x.blank(), statistic, statistic, x.blank()
+
+
+@rows("SkipLayerNormalization", "SkipSimplifiedLayerNormalization", domain=DOMAIN)
+def skip_normalization_rows(r: RowContext, x: Tensor, *others: Tensor | None) -> list[Rows]:
+    """The last output is the sum before it is normalized."""
+    total = r.joined(*map(r.aligned, (x, *others)))
+    return [r.joined(r.kept(x, across=[-1]), total), None, None, total]
 
 
 @rule("SkipSimplifiedLayerNormalization", domain=DOMAIN)

@@ -10,6 +10,7 @@ from inferlint_rules.families.broadcast import elementwise
 from inferlint_rules.families.grids import dequantized, on_quantized, quantized
 from inferlint_rules.families.layout import concatenated
 from inferlint_rules.families.reduce import reduced
+from inferlint_rules.families.rows import rows_elementwise
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._checks import (
     expect_scalars,
@@ -21,6 +22,8 @@ from inferlint_rules.onnx import quantization
 
 rule("QuantizeLinear", domain=DOMAIN)(quantization.quantize_linear)
 rule("DequantizeLinear", domain=DOMAIN)(quantization.dequantize_linear)
+
+rows_elementwise("QLinearAdd", "QLinearMul", "QLinearLeakyRelu", "QLinearSigmoid", domain=DOMAIN)
 
 
 @rule("QLinearLeakyRelu", "QLinearSigmoid", domain=DOMAIN)

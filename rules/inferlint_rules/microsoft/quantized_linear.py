@@ -13,9 +13,12 @@ from inferlint_rules.families.quantization import (
     require_per_tensor,
     require_per_tensor_or_channel,
 )
+from inferlint_rules.families.rows import rows_along_last
 from inferlint_rules.families.tolerance import is_empty
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._checks import last_axis, require_any_shape, require_one_of, tolerate
+
+rows_along_last("MatMulNBits", "MatMulBnb4", domain=DOMAIN)
 
 
 class Blocks(NamedTuple):

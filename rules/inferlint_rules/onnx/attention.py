@@ -2,7 +2,19 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Dim, Graph, Tensor, equal, product, rule, unequal
+from inferlint.rules import (
+    Context,
+    Dim,
+    Graph,
+    RowContext,
+    Rows,
+    Tensor,
+    equal,
+    product,
+    rows,
+    rule,
+    unequal,
+)
 from inferlint_rules.families.attention import (
     UPDATE_RULES,
     Heads,
@@ -69,6 +81,17 @@ def attention(
         value.with_shape(v),
         query.with_shape((*(y if qk_matmul_output_mode >= 2 else q)[:3], k.length)),
     ]
+
+
+@rows("Attention", since=23)
+def attention_rows(
+    r: RowContext, query: Tensor, key: Tensor, value: Tensor, *others: Tensor | None
+) -> Rows:
+    """The others are the mask, the two caches and the lengths."""
+    mask, *caches = others or [None]
+    keys = (r.carried(x, {0: 0}, [-2]) for x in (key, value))
+    of_mask = r.carried(mask, {0: 0} if mask and mask.rank == 4 else {})
+    return r.joined(*keys, of_mask, *(r.carried(x, {0: 0}) for x in (query, *caches)))
 
 
 def _runs_as_function(c: Context, query: Tensor, mask: Tensor | None) -> bool:
@@ -206,6 +229,13 @@ def rotary_embedding(
         require_indices(c, position_ids, table[0], negative=False)
     c.require_shape(sin_cache, table, "sin_cache")
     return x.blank()
+
+
+@rows("RotaryEmbedding", since=23)
+def rotary_rows(
+    r: RowContext, x: Tensor, cos: Tensor, sin: Tensor, positions: Tensor | None = None
+) -> Rows:
+    return r.joined(*(r.carried(each, {0: 0}) for each in (x, cos, sin, positions)))
 
 
 @rule("TensorScatter")

@@ -8,11 +8,14 @@ from itertools import zip_longest
 from inferlint.rules import Context, Tensor, equal, product, range_rule, rule
 from inferlint_rules.families import intervals
 from inferlint_rules.families.normalization import require_groups
+from inferlint_rules.families.rows import rows_leading
 from inferlint_rules.families.window import (
     convolution_shape,
     onnx_convolution_window,
     transposed_convolution_shape,
 )
+
+rows_leading("Conv", "ConvTranspose")
 
 
 @rule("Conv")

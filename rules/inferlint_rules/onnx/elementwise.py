@@ -10,6 +10,9 @@ from inferlint.rules import (
     Range,
     RangeContext,
     Ratio,
+    RowContext,
+    Rows,
+    Shared,
     Tensor,
     all_of,
     equal,
@@ -17,6 +20,7 @@ from inferlint.rules import (
     is_integer,
     range_of,
     range_rule,
+    rows,
     rule,
     scalar,
     unequal,
@@ -36,16 +40,17 @@ from inferlint_rules.families.broadcast import (
 )
 from inferlint_rules.families.elements import is_small, repeated
 from inferlint_rules.families.floats import Rounded
-from inferlint_rules.families.identical import identical_to_input
+from inferlint_rules.families.identical import identical_to_input, pointwise
 from inferlint_rules.families.rounding import root, with_names
+from inferlint_rules.families.rows import rows_elementwise
 from inferlint_rules.families.spans import with_span
 from inferlint_rules.families.tolerance import tolerate
 
-identical_to_input("Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "Cos", "Cosh", "Sin", "Sinh")
-identical_to_input("Tan", "Tanh", "Erf", "Expm1", "Log1p", "BitwiseNot", "Shrink")
-identical_to_input("Celu", "Elu", "HardSigmoid", "HardSwish", "LeakyRelu", "Mish", "Selu")
-identical_to_input("Sigmoid", "Softplus", "Softsign", "Swish", "ThresholdedRelu")
-identical_to_input("IsInf", "IsNaN", dtype="bool")
+pointwise("Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "Cos", "Cosh", "Sin", "Sinh")
+pointwise("Tan", "Tanh", "Erf", "Expm1", "Log1p", "BitwiseNot", "Shrink")
+pointwise("Celu", "Elu", "HardSigmoid", "HardSwish", "LeakyRelu", "Mish", "Selu")
+pointwise("Sigmoid", "Softplus", "Softsign", "Swish", "ThresholdedRelu")
+pointwise("IsInf", "IsNaN", dtype="bool")
 
 elementwise_unary("Abs", fold=arithmetic.absolute)
 elementwise_unary("Neg", fold=arithmetic.negative)
@@ -60,6 +65,10 @@ elementwise_broadcast("GreaterOrEqual", fold=arithmetic.greater_or_equal, dtype=
 
 _ROUNDINGS = {"Ceil": arithmetic.ceil, "Floor": arithmetic.floor, "Round": arithmetic.nearest}
 _VARIADIC = {"Max": arithmetic.greatest, "Min": arithmetic.least, "Sum": arithmetic.add}
+
+rows_elementwise("Add", "Sub", "Mul", "Div", "Pow", "PRelu", since=7)
+rows_elementwise("Max", "Min", "Sum", "Mean", "Mod", "BitShift", "Where", "Clip")
+rows_elementwise("Ceil", "Round", "Exp", "Log", "Gelu", "Sqrt", "Cast")
 
 
 def binary(op_type: str, fold: Fold, dtype: str | None = None) -> None:
@@ -125,6 +134,12 @@ def variadic(c: Context, *inputs: Tensor) -> Tensor:
 @rule(*_ROUNDINGS)
 def rounding(c: Context, x: Tensor) -> Tensor:
     return with_names(c, x, mapped(x, _ROUNDINGS[c.op_type]))
+
+
+@rows("Floor")
+def floor_rows(r: RowContext, x: Tensor) -> Rows:
+    """`floor(rand + p)` is a way to toss a coin."""
+    return Shared.COIN if r.of(x) is Shared.NOISE else r.aligned(x)
 
 
 @rule("Exp", "Log")
@@ -232,6 +247,11 @@ def cast_to_name(c: Context, x: Tensor, *, to: str) -> Tensor:
 @rule("CastLike")
 def cast_like(c: Context, x: Tensor, target_type: Tensor) -> Tensor:
     return _cast(c, x, target_type.dtype)
+
+
+@rows("CastLike")
+def cast_like_rows(r: RowContext, x: Tensor) -> Rows:
+    return r.aligned(x)
 
 
 def _cast(c: Context, x: Tensor, dtype: str) -> Tensor:

@@ -5,7 +5,20 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Shape, Tensor, all_of, equal, is_integer, product, rule
+from inferlint.rules import (
+    Context,
+    Mixed,
+    RowContext,
+    Rows,
+    Shape,
+    Tensor,
+    all_of,
+    equal,
+    is_integer,
+    product,
+    rows,
+    rule,
+)
 from inferlint_rules.families import arithmetic
 from inferlint_rules.families.bounds import indexes_table, picks_elements
 from inferlint_rules.families.broadcast import cast
@@ -29,9 +42,30 @@ def gather(c: Context, data: Tensor, indices: Tensor, *, axis: int = 0) -> Tenso
     return gathered(c, data, indices, axis)
 
 
+@rows("Gather")
+def gather_rows(r: RowContext, data: Tensor, indices: Tensor, *, axis: int = 0) -> Rows:
+    """Indices that are computed, such as `arange(batch)`, may put each sample in its place."""
+    axis %= data.rank
+    is_constant = all(type(index) is int for index in indices.elements or [None])
+    if r.is_on(data, axis):
+        return Mixed("picked") if is_constant and data.shape[axis] == r.batch else None
+    if isinstance(r.of(data), Mixed) and not is_constant:
+        return None
+    around = {a: a if a < axis else a + indices.rank - 1 for a in range(data.rank) if a != axis}
+    chosen = {a: a + axis for a in range(indices.rank)}
+    return r.joined(r.carried(data, around), r.carried(indices, chosen))
+
+
 @rule("GatherElements")
 def gather_elements(c: Context, data: Tensor, indices: Tensor, *, axis: int = 0) -> Tensor:
     return _read(data, _along_axis(c, data, indices, axis), indices.shape)
+
+
+@rows("GatherElements")
+def gather_elements_rows(r: RowContext, data: Tensor, indices: Tensor, *, axis: int = 0) -> Rows:
+    if r.is_on(data, axis) or isinstance(r.of(data), Mixed):
+        return None
+    return r.joined(r.kept(data), r.kept(indices))
 
 
 @rule("GatherND")
@@ -102,6 +136,12 @@ def scatter_nd(
     c.require_equal(length, depth, "the length of an index tuple")
     c.require_shape(updates, indices.shape[:-1] + data.shape[depth:], "updates")
     return _written(data, _at_tuples(c, data, indices, depth), updates, reduction)
+
+
+@rows("ScatterND")
+def scatter_nd_rows(r: RowContext, data: Tensor, indices: Tensor, updates: Tensor) -> Rows:
+    """Where the updates land is not followed."""
+    return r.joined(r.kept(data), r.aside(indices, updates))
 
 
 @rule("OneHot")

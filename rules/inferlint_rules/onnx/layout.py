@@ -8,13 +8,18 @@ from itertools import pairwise
 from inferlint.rules import (
     Context,
     Dim,
+    Mixed,
     Range,
     RangeContext,
+    RowContext,
+    Rows,
+    Shared,
     Tensor,
     Value,
     ceil_div,
     equal,
     range_rule,
+    rows,
     rule,
     scalar,
     vector,
@@ -32,7 +37,10 @@ from inferlint_rules.families.layout import (
     transposed,
     unsqueezed,
 )
+from inferlint_rules.families.rows import rows_reshaped
 from inferlint_rules.families.tolerance import expect_rank, tolerate
+
+rows_reshaped("Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze")
 
 
 @rule("Identity")
@@ -43,6 +51,12 @@ def identity(c: Context, x: Value) -> Value:
 @rule("Shape")
 def shape_of(c: Context, data: Tensor, *, start: int = 0, end: int | None = None) -> Tensor:
     return vector("int64", data.shape[start:end])
+
+
+@rows("Shape", "Size")
+def size_rows(r: RowContext, data: Tensor) -> Rows:
+    """A size that the data decides may depend on any sample."""
+    return Shared.FIXED if isinstance(r.of(data), Shared) else None
 
 
 @rule("Size")
@@ -125,9 +139,24 @@ def transpose(c: Context, data: Tensor, *, perm: Sequence[int] | None = None) ->
     return transposed(c, data, perm)
 
 
+@rows("Transpose")
+def transpose_rows(r: RowContext, data: Tensor, *, perm: Sequence[int] | None = None) -> Rows:
+    return r.carried(data, {old: new for new, old in enumerate(perm or range(data.rank)[::-1])})
+
+
 @rule("Concat")
 def concat(c: Context, *inputs: Tensor, axis: int = 1) -> Tensor:
     return concatenated(c, inputs, axis)
+
+
+@rows("Concat")
+def concat_rows(r: RowContext, *inputs: Tensor, axis: int = 1) -> Rows:
+    """Along the batch, whole rounds of it can follow each other. Other parts may be split again."""
+    if along := [x for x in inputs if r.is_on(x, axis)]:
+        alike = all(r.of(x) == r.of(along[0]) for x in inputs)
+        return r.of(along[0]) if alike else None
+    places = {r.kept(x) for x in inputs if not isinstance(r.of(x), Shared | Mixed)}
+    return r.joined(*map(r.kept, inputs)) if len(places) <= 1 else None
 
 
 @rule("Split")
@@ -162,6 +191,15 @@ def split(
     return split_into(c, x, axis, [part] * (count - 1) + [last])
 
 
+@rows("Split")
+def split_rows(
+    r: RowContext, x: Tensor, split: Tensor | None = None, *, axis: int = 0
+) -> list[Rows]:
+    is_even = split is None or len(set(split.elements or (0, 1))) == 1
+    is_apart = not r.is_on(x, axis) or (is_even and r.is_whole(x, r.shape[axis]))
+    return [r.kept(x) if is_apart else None] * r.output_count
+
+
 @rule("Expand")
 def expand(c: Context, x: Tensor, shape: Tensor) -> Tensor:
     if c.opset < 13:
@@ -171,6 +209,11 @@ def expand(c: Context, x: Tensor, shape: Tensor) -> Tensor:
     for dim in target:
         c.require(dim >= 0, f"sizes of 0 or more in its target, not {dim}", sizes=(dim,))
     return repeated(x, broadcast_shapes(c, x.shape, target))
+
+
+@rows("Expand")
+def expand_rows(r: RowContext, x: Tensor) -> Rows:
+    return r.aligned(x)
 
 
 @rule("Tile", since=6)
@@ -190,6 +233,11 @@ def tile_one_axis(c: Context, x: Tensor, tiles: Tensor, axis: Tensor) -> Tensor:
         case _:
             c.give_up("its inputs tiles and axis are not constants")
     return repeated(x, replaced(x.shape, {index: x.shape[index] * int(count)}))
+
+
+@rows("Tile")
+def tile_rows(r: RowContext, x: Tensor) -> Rows:
+    return r.kept(x)
 
 
 keeps_elements("Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose")

@@ -2,16 +2,32 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Range, RangeContext, Tensor, range_rule, rule
+from inferlint.rules import (
+    Context,
+    Range,
+    RangeContext,
+    RowContext,
+    Rows,
+    Tensor,
+    range_rule,
+    rows,
+    rule,
+)
 from inferlint_rules.families import intervals
 from inferlint_rules.families.broadcast import require_broadcasts_to
 from inferlint_rules.families.matmul import gemm_shape, matmul_shape
+from inferlint_rules.families.rows import matmul_rows
 from inferlint_rules.families.tolerance import expect_rank
 
 
 @rule("MatMul")
 def matmul(c: Context, a: Tensor, b: Tensor) -> Tensor:
     return a.with_shape(matmul_shape(c, a, b))
+
+
+@rows("MatMul")
+def matmul_of_rows(r: RowContext, a: Tensor, b: Tensor) -> Rows:
+    return matmul_rows(r, a, b)
 
 
 @rule("Gemm")
@@ -37,6 +53,13 @@ def gemm(
     return a.with_shape(shape)
 
 
+@rows("Gemm")
+def gemm_rows(r: RowContext, a: Tensor, b: Tensor, bias: Tensor | None = None) -> Rows:
+    row, column = int(bool(r.attributes.get("transA"))), int(not r.attributes.get("transB"))
+    of_a, of_b = r.carried(a, {row: 0}, [1 - row]), r.carried(b, {column: 1}, [1 - column])
+    return r.joined(of_a, of_b, r.aligned(bias))
+
+
 @rule("Det")
 def det(c: Context, x: Tensor) -> Tensor:
     c.require_min_rank(x, 2, "X")
@@ -52,6 +75,11 @@ def trilu(c: Context, x: Tensor, k: Tensor | None = None) -> Tensor:
         c.require_equal(k.size, 1, "the element count of k")
         expect_rank(c, k, 0, "k")
     return x.blank()
+
+
+@rows("Trilu")
+def trilu_rows(r: RowContext, x: Tensor, k: Tensor | None = None) -> Rows:
+    return r.joined(r.aligned(x), r.aside(k))
 
 
 range_rule("MatMul", "Gemm")(intervals.weighted)

@@ -4,7 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Range, RangeContext, Tensor, equal, range_rule, rule, unequal
+from inferlint.rules import (
+    Context,
+    Range,
+    RangeContext,
+    RowContext,
+    Rows,
+    Tensor,
+    equal,
+    range_rule,
+    rows,
+    rule,
+    unequal,
+)
 from inferlint_rules.families.bounds import bounded
 from inferlint_rules.families.normalization import (
     layer_statistics_shape,
@@ -12,7 +24,12 @@ from inferlint_rules.families.normalization import (
     require_per_channel,
     warn_of_negative_variance,
 )
+from inferlint_rules.families.rows import rows_leading, rows_like_first
 from inferlint_rules.families.tolerance import is_empty, tolerate
+
+rows_leading("InstanceNormalization", axes=2)
+rows_leading("GroupNormalization", "LRN")
+rows_like_first("Dropout")
 
 
 @rule("BatchNormalization")
@@ -41,7 +58,15 @@ def batch_normalization(
         for name, parameter in parameters.items():
             c.require_shape(parameter, x.shape[1:], name)
     warn_of_negative_variance(c, var, epsilon)
+    if c.output_count > 1:
+        _warn_of_training(c, "uses the statistics of each batch, and not the running ones")
     return [x.blank(), *[mean.blank(), var.blank()] * 2]
+
+
+@rows("BatchNormalization")
+def batch_normalization_rows(r: RowContext, x: Tensor, *parameters: Tensor) -> Rows:
+    """In training it mixes the samples, which `training-mode` has reported."""
+    return None if r.output_count > 1 else r.joined(r.aligned(x), r.aside(*parameters))
 
 
 @rule("InstanceNormalization")
@@ -83,6 +108,13 @@ def layer_normalization(
     return [x.with_dtype(scale.dtype), *statistics]
 
 
+@rows("LayerNormalization", "RMSNormalization", "SimplifiedLayerNormalization")
+def layer_normalization_rows(
+    r: RowContext, x: Tensor, *parameters: Tensor | None, axis: int = -1
+) -> Rows:
+    return r.joined(r.kept(x, range(axis % max(x.rank, 1), x.rank)), *map(r.aligned, parameters))
+
+
 @rule("RMSNormalization")
 def rms_normalization(c: Context, x: Tensor, scale: Tensor, *, axis: int = -1) -> Tensor:
     layer_statistics_shape(c, x, axis, scale=scale)
@@ -103,6 +135,11 @@ def lp_normalization(c: Context, x: Tensor, *, axis: int = -1, p: int = 2) -> Te
     return x.blank()
 
 
+@rows("LpNormalization")
+def lp_normalization_rows(r: RowContext, x: Tensor, *, axis: int = -1) -> Rows:
+    return r.kept(x, across=[axis])
+
+
 @rule("MeanVarianceNormalization")
 def mean_variance_normalization(c: Context, x: Tensor, *, axes: Sequence[int] = ()) -> Tensor:
     outside = [axis for axis in axes if not -x.rank <= axis < x.rank]
@@ -115,13 +152,26 @@ def mean_variance_normalization(c: Context, x: Tensor, *, axes: Sequence[int] = 
 
 @rule("Softmax", "LogSoftmax", "Hardmax")
 def softmax(c: Context, x: Tensor, *, axis: int | None = None) -> Tensor:
-    if axis is None:
-        axis = -1 if c.opset >= 13 else 1
+    axis = _softmax_axis(c.opset, axis)
     if c.opset < 11 and not -x.rank <= axis < x.rank and is_empty(c, x.size):
         tolerate(c, f"an axis of {x}, not {axis}")
-    else:
-        c.axis(axis, x.rank)
+        return x.blank()
+    axis = c.axis(axis, x.rank)
+    if c.opset < 13 and x.shape[axis] != 1 and set(x.shape[axis + 1 :]) - {1}:
+        spans = f"normalizes over axes {axis} to {x.rank - 1} together"
+        hint = "for that axis alone, export at opset 13 or later"
+        c.warn("softmax-spans-axes", f"before opset 13, {c.op_type} {spans}", help=hint)
     return x.blank()
+
+
+@rows("Softmax", "LogSoftmax", "Hardmax")
+def softmax_rows(r: RowContext, x: Tensor, *, axis: int | None = None) -> Rows:
+    axis = _softmax_axis(r.opset, axis)
+    return r.kept(x, [axis] if r.opset >= 13 else range(axis % max(x.rank, 1), x.rank))
+
+
+def _softmax_axis(opset: int, axis: int | None) -> int:
+    return (-1 if opset >= 13 else 1) if axis is None else axis
 
 
 @rule("Dropout")
@@ -133,7 +183,14 @@ def dropout(
     for share in (ratio and ratio.elements) or ():
         if c.opset >= 12 and isinstance(share, float):
             c.require(0 <= share < 1, f"a ratio from 0 to below 1, not {share:g}")
+    if training_mode and training_mode.elements == (True,) and (ratio and ratio.elements) != (0,):
+        _warn_of_training(c, "drops elements at random")
     return data.blank(), data.with_dtype("bool" if c.opset >= 10 else data.dtype)
+
+
+def _warn_of_training(c: Context, effect: str) -> None:
+    hint = "call eval() on the whole model before the export, and pass `training` to F.dropout"
+    c.warn("training-mode", f"{c.op_type} is in training mode, so it {effect}", help=hint)
 
 
 bounded("Hardmax", least=0, greatest=1)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Tensor, Value, rule
-from inferlint_rules.families.identical import identical_to_input
+from inferlint_rules.families.identical import pointwise
 from inferlint_rules.families.normalization import layer_statistics_shape
 from inferlint_rules.families.tolerance import expect_rank
 from inferlint_rules.onnx import slicing
 
-identical_to_input("Affine", "ParametricSoftplus", "Scale", "ScaledTanh")
+pointwise("Affine", "ParametricSoftplus", "Scale", "ScaledTanh")
 
 
 @rule("MemcpyFromHost", "MemcpyToHost")

@@ -5,8 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Tensor, product, rule, unequal
+from inferlint_rules.families.rows import rows_leading
 from inferlint_rules.families.tolerance import expect_choice, tolerate
 from inferlint_rules.families.window import globally_pooled_shape, onnx_window, pooled_shape
+
+rows_leading("AveragePool", "LpPool", "MaxPool", axes=2)
+rows_leading("GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool", axes=2)
 
 
 @rule("AveragePool", "LpPool", "MaxPool")

@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Range, RangeContext, Tensor, range_rule, rule
+from inferlint.rules import (
+    Context,
+    Range,
+    RangeContext,
+    RowContext,
+    Rows,
+    Tensor,
+    range_rule,
+    rows,
+    rule,
+)
 from inferlint_rules.families.grids import dequantized, on_quantized, quantized
 from inferlint_rules.families.matmul import matmul_shape
 from inferlint_rules.families.quantization import (
@@ -11,8 +21,12 @@ from inferlint_rules.families.quantization import (
     require_per_tensor,
     require_per_tensor_or_channel,
 )
+from inferlint_rules.families.rows import matmul_rows, rows_leading, rows_like_first
 from inferlint_rules.families.tolerance import tolerate
 from inferlint_rules.families.window import convolution_shape, onnx_convolution_window
+
+rows_like_first("QuantizeLinear", "DequantizeLinear")
+rows_leading("QLinearConv", "ConvInteger")
 
 
 @rule("QuantizeLinear")
@@ -59,6 +73,12 @@ def _expect_one_scale(c: Context, scale: Tensor) -> None:
 @rule("DynamicQuantizeLinear")
 def dynamic_quantize_linear(c: Context, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     return x.with_dtype("uint8"), Tensor("float32", ()), Tensor("uint8", ())
+
+
+@rows("DynamicQuantizeLinear")
+def dynamic_quantize_rows(r: RowContext, x: Tensor) -> list[Rows]:
+    """The scale comes from the extremes of the whole tensor."""
+    return [r.kept(x, range(x.rank), "coupled")] * 3
 
 
 @rule("QLinearConv")
@@ -118,6 +138,11 @@ def qlinear_matmul(
     return y
 
 
+@rows("QLinearMatMul")
+def qlinear_matmul_rows(r: RowContext, a: Tensor, *others: Tensor) -> Rows:
+    return r.joined(matmul_rows(r, a, others[2]), r.aside(*others[:2], *others[3:]))
+
+
 @rule("MatMulInteger")
 def matmul_integer(
     c: Context,
@@ -130,6 +155,11 @@ def matmul_integer(
     require_per_line(c, a, -2, a_zero_point=a_zero_point)
     require_per_line(c, b, -1, b_zero_point=b_zero_point)
     return Tensor("int32", shape)
+
+
+@rows("MatMulInteger")
+def matmul_integer_rows(r: RowContext, a: Tensor, b: Tensor, *zero_points: Tensor | None) -> Rows:
+    return r.joined(matmul_rows(r, a, b), r.aside(*zero_points))
 
 
 on_quantized("QLinearConv", "QLinearMatMul", inputs=(0, 3), output=6)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Tensor, rule
+from inferlint.rules import Context, RowContext, Rows, Tensor, rows, rule
 from inferlint_rules.families.recurrent import Recurrence
 
 _GATES = {"RNN": 1, "GRU": 3, "LSTM": 4}
@@ -46,3 +46,17 @@ def recurrent(
     c.require_shape(bias, (directions, 2 * rows), "B")
     c.require_shape(peepholes, (directions, 3 * hidden), "P")
     return layer.outputs(c, x.dtype, lengths, {"initial_h": initial_h, "initial_c": initial_c})
+
+
+@rows("RNN", "GRU", "LSTM")
+def recurrent_rows(r: RowContext, x: Tensor, *others: Tensor | None, layout: int = 0) -> list[Rows]:
+    """The inputs are X, W, R, B, the lengths, the two first states and P."""
+    w, recurrence, bias, lengths, hidden, cell, peepholes = (*others, *[None] * 7)[:7]
+    batch, time = (0, 1) if layout else (1, 0)
+
+    def at(axis: int) -> Rows:
+        states = (r.carried(state, {batch: axis}) for state in (hidden, cell))
+        own = r.carried(x, {batch: axis}, [time, 2]), r.carried(lengths, {0: axis}), *states
+        return r.joined(*own, r.aside(w, recurrence, bias, peepholes))
+
+    return [at(0 if layout else 2), at(batch), at(batch)]

@@ -9,11 +9,14 @@ from inferlint.rules import (
     Context,
     Range,
     RangeContext,
+    RowContext,
+    Rows,
     Tensor,
     any_of,
     equal,
     is_integer,
     range_rule,
+    rows,
     rule,
     scalar,
     unequal,
@@ -25,6 +28,7 @@ from inferlint_rules.families.elements import is_small, repeated
 from inferlint_rules.families.layout import replaced
 from inferlint_rules.families.ramps import Ramp, ramp_of
 from inferlint_rules.families.reduce import reduced
+from inferlint_rules.families.rows import reduced_rows
 from inferlint_rules.families.tolerance import expect_choice
 
 _FOLDS = {
@@ -33,10 +37,7 @@ _FOLDS = {
     "ReduceMax": arithmetic.greatest,
     "ReduceMin": arithmetic.least,
 }
-_NEUTRAL = {arithmetic.add: 0, arithmetic.multiply: 1}
-
-
-@rule(
+_REDUCTIONS = (
     *_FOLDS,
     "ReduceMean",
     "ReduceL1",
@@ -45,6 +46,10 @@ _NEUTRAL = {arithmetic.add: 0, arithmetic.multiply: 1}
     "ReduceLogSumExp",
     "ReduceSumSquare",
 )
+_NEUTRAL = {arithmetic.add: 0, arithmetic.multiply: 1}
+
+
+@rule(*_REDUCTIONS)
 def reduce(c: Context, data: Tensor, axes: Tensor | None = None) -> Tensor:
     keepdims, noop_with_empty_axes = _flag(c, "keepdims", 1), _flag(c, "noop_with_empty_axes", 0)
     if axes is not None and axes.ranked:
@@ -60,6 +65,14 @@ def reduce(c: Context, data: Tensor, axes: Tensor | None = None) -> Tensor:
             scalar(data.dtype, arithmetic.stored(data.dtype, _NEUTRAL[fold])), result.shape
         )
     return result
+
+
+@rows(*_REDUCTIONS)
+def reduce_rows(
+    r: RowContext, data: Tensor, axes: Tensor | None = None, *, noop_with_empty_axes: int = 0
+) -> Rows:
+    chosen = r.ints(axes) or (() if noop_with_empty_axes else range(data.rank))
+    return reduced_rows(r, data, chosen, is_extreme=r.op_type in ("ReduceMax", "ReduceMin"))
 
 
 def _over_unknown_axes(c: Context, data: Tensor, axes: Tensor, *, keepdims: bool) -> Tensor:
@@ -85,6 +98,11 @@ def arg_extreme(c: Context, data: Tensor, *, axis: int = 0) -> Tensor:
     return result.with_dtype("int64")
 
 
+@rows("ArgMax", "ArgMin")
+def arg_extreme_rows(r: RowContext, data: Tensor, *, axis: int = 0) -> Rows:
+    return reduced_rows(r, data, [axis])
+
+
 @rule("CumSum", "CumProd")
 def cumulative(
     c: Context, x: Tensor, axis: Tensor, *, exclusive: int = 0, reverse: int = 0
@@ -108,6 +126,12 @@ def cumulative(
     start = arithmetic.stored(x.dtype, _NEUTRAL[fold])
     totals = list(accumulate(x.elements[::order], combine, initial=start))
     return vector(x.dtype, (totals[:-1] if exclusive else totals[1:])[::order])
+
+
+@rows("CumSum", "CumProd")
+def cumulative_rows(r: RowContext, x: Tensor, axis: Tensor) -> Rows:
+    """A running total of one count for each sample gives offsets into a flat list, as is meant."""
+    return None if x.rank == 1 and r.is_on(x, 0) else r.kept(x, across=r.ints(axis))
 
 
 def _counted(x: Tensor, axis: int, *, exclusive: int, reverse: int) -> Tensor:

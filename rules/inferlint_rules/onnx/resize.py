@@ -10,12 +10,15 @@ from inferlint.rules import (
     Context,
     Dim,
     Ratio,
+    RowContext,
+    Rows,
     Tensor,
     any_of,
     equal,
     maximum,
     minimum,
     product,
+    rows,
     rule,
     to_float32,
     unequal,
@@ -90,6 +93,14 @@ def resize(
     else:
         c.fail("either scales or sizes, but has neither", code="invalid-node")
     return x.with_shape(replaced(x.shape, dict(zip(chosen, new, strict=True))))
+
+
+@rows("Resize", "Upsample")
+def resize_rows(r: RowContext, x: Tensor) -> Rows:
+    """A crop may shift an axis that keeps its size."""
+    is_cropped = r.attributes.get("coordinate_transformation_mode") == "tf_crop_and_resize"
+    same = {a: a for a, size in enumerate(x.shape) if size == r.shape[a] and not is_cropped}
+    return r.carried(x, same)
 
 
 def _require_modes(c: Context, mode: str, nearest_mode: str, transformation: str) -> None:

@@ -4,13 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Tensor, is_float, rule
+from inferlint.rules import Context, RowContext, Rows, Shared, Tensor, is_float, rows, rule
 
 
 @rule("RandomNormal", "RandomUniform")
 def random(c: Context, *, shape: Sequence[int], dtype: int = 1) -> Tensor:
     c.require_attribute(min(shape, default=0) >= 0, f"sizes of 0 or more, not {list(shape)}")
     return _floating(c, Tensor(c.dtype(dtype), shape))
+
+
+@rows("RandomNormal", "RandomNormalLike")
+def normal_rows(r: RowContext) -> Rows:
+    return Shared.FIXED
+
+
+@rows("RandomUniform", "RandomUniformLike")
+def uniform_rows(r: RowContext) -> Rows:
+    return Shared.NOISE
 
 
 @rule("RandomNormalLike", "RandomUniformLike")
@@ -21,6 +31,11 @@ def random_like(c: Context, x: Tensor, *, dtype: int | None = None) -> Tensor:
 @rule("Bernoulli")
 def drawn_like(c: Context, x: Tensor, *, dtype: int | None = None) -> Tensor:
     return x.with_dtype(x.dtype if dtype is None else c.dtype(dtype))
+
+
+@rows("Bernoulli")
+def bernoulli_rows(r: RowContext, x: Tensor) -> Rows:
+    return Shared.COIN if isinstance(r.of(x), Shared) else r.aligned(x)
 
 
 @rule("Multinomial")

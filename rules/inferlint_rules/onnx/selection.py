@@ -4,7 +4,18 @@ from __future__ import annotations
 
 import itertools
 
-from inferlint.rules import Context, Dim, Tensor, minimum, rule, select, total
+from inferlint.rules import (
+    Context,
+    Dim,
+    RowContext,
+    Rows,
+    Tensor,
+    minimum,
+    rows,
+    rule,
+    select,
+    total,
+)
 from inferlint_rules.families.broadcast import cast
 from inferlint_rules.families.elements import is_small, is_static, positions, span_of
 from inferlint_rules.families.layout import replaced
@@ -23,6 +34,12 @@ def top_k(c: Context, x: Tensor, k: Tensor, *, axis: int = -1) -> tuple[Tensor, 
     c.require((count >= 0) & (count <= size), need, sizes=(count, size))
     values = x.with_shape(replaced(x.shape, {axis: count}))
     return values, values.with_dtype("int64")
+
+
+@rows("TopK")
+def top_k_rows(r: RowContext, x: Tensor, *, axis: int = -1) -> list[Rows]:
+    """The best of a whole batch are candidates, as for a beam search, and no samples any more."""
+    return [None if r.is_on(x, axis) else r.kept(x)] * 2
 
 
 @rule("NonZero")
@@ -51,7 +68,7 @@ def compress(c: Context, x: Tensor, condition: Tensor, *, axis: int | None = Non
     x, axis = _along(c, x, axis)
     size, mask = x.shape[axis], _mask(condition)
     if mask is None:
-        count = c.data_dependent(most=minimum(size, length))
+        count = c.selected(most=minimum(size, length))
     elif c.decide(size >= length):
         count = sum(mask)
     else:  # A condition that is longer than the axis is cut short.
@@ -66,7 +83,7 @@ def unique(c: Context, x: Tensor, *, axis: int | None = None) -> list[Tensor]:
     if x.rank == 1 and x.elements and is_static(x.elements):
         count: Dim = len(set(x.elements))
     else:
-        count = c.data_dependent(minimum(size, 1), size)
+        count = c.selected(minimum(size, 1), size)
     indices = (Tensor("int64", (length,)) for length in (count, size, count))
     return [x.with_shape(replaced(x.shape, {axis: count})), *indices]
 
@@ -86,4 +103,4 @@ def _count_nonzero(c: Context, x: Tensor) -> Dim:
     span = span_of(x)
     if span and c.decide((span[0] > 0) | (span[1] < 0)):
         return x.size
-    return 0 if span == (0, 0) else c.data_dependent(most=x.size)
+    return 0 if span == (0, 0) else c.selected(most=x.size)

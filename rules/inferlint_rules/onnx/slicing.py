@@ -8,12 +8,17 @@ from inferlint.rules import (
     SIZE_LIMIT,
     Context,
     Dim,
+    Mixed,
+    RowContext,
+    Rows,
     Shape,
+    Shared,
     Tensor,
     ceil_div,
     equal,
     maximum,
     minimum,
+    rows,
     rule,
     select,
     unequal,
@@ -47,6 +52,27 @@ def slice_(
     strides = [1] * len(firsts) if steps is None else c.elements(steps)
     cuts = zip(chosen, firsts, lasts, strides, strict=True)
     return sliced(data, {axis: _cut(c, data.shape[axis], *cut) for axis, *cut in cuts})
+
+
+@rows("Slice")
+def slice_rows(
+    r: RowContext,
+    data: Tensor,
+    starts: Tensor,
+    ends: Tensor,
+    axes: Tensor | None = None,
+    steps: Tensor | None = None,
+) -> Rows:
+    cut = range(len(starts.elements or data.shape)) if axes is None else r.ints(axes)
+    index = next((i for i, axis in enumerate(cut) if r.is_on(data, axis)), None)
+    if index is None:
+        return r.kept(data) if isinstance(r.aside(starts, ends, steps), Shared) else None
+    start, end = ((x.elements or [None] * len(cut))[index] for x in (starts, ends))
+    if start is None or (steps is not None and r.ints(steps)[index] != 1):
+        return None
+    if (start, end) == (0, 1) and data.shape[cut[index]] == r.batch:
+        return Mixed("picked")
+    return r.kept(data) if r.is_whole(data, start) else None
 
 
 def _cut(c: Context, size: Dim, start: Dim, end: Dim, step: Dim) -> tuple[Dim, Dim, Dim]:
@@ -143,6 +169,14 @@ def pad_by_paddings(
     c: Context, data: Tensor, paddings: Tensor, *, mode: str = "constant"
 ) -> Tensor:
     return pad(c, data, paddings, mode=mode)
+
+
+@rows("Pad", since=2)
+def pad_rows(r: RowContext, data: Tensor, pads: Tensor, *others: Tensor | None) -> Rows:
+    """An axis that keeps its size may still be shifted, by a negative pad."""
+    is_cropped = any(not isinstance(pad, int) or pad < 0 for pad in pads.elements or [None])
+    same = {a: a for a, size in enumerate(data.shape) if size == r.shape[a] and not is_cropped}
+    return r.joined(r.carried(data, same), r.aside(*others))
 
 
 @rule("CenterCropPad")

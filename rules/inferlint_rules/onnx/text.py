@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from inferlint.rules import Context, Tensor, rule
 from inferlint_rules.families.broadcast import elementwise_broadcast
-from inferlint_rules.families.identical import identical_to_input
+from inferlint_rules.families.identical import pointwise
 from inferlint_rules.families.tolerance import tolerate
 
-identical_to_input("RegexFullMatch", dtype="bool")
+pointwise("RegexFullMatch", dtype="bool")
 elementwise_broadcast("StringConcat")
 
 

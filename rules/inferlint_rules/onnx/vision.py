@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Tensor, equal, maximum, minimum, rule
+from inferlint.rules import Context, RowContext, Rows, Tensor, equal, maximum, minimum, rows, rule
 from inferlint_rules.families.layout import require_indices
+from inferlint_rules.families.rows import rows_leading
 from inferlint_rules.families.tolerance import expect_choice, expect_rank, tolerate
 
 _CHANNELS = {"RGB": 3, "BGR": 3, "Grayscale": 1}
+
+rows_leading("DepthToSpace", "SpaceToDepth")
 
 
 @rule("ImageDecoder")
@@ -72,6 +75,11 @@ def grid_sample(c: Context, x: Tensor, grid: Tensor, *, padding_mode: str = "zer
     return x.with_shape((batch, x.shape[1], *sizes))
 
 
+@rows("GridSample")
+def grid_sample_rows(r: RowContext, x: Tensor, grid: Tensor) -> Rows:
+    return r.joined(r.carried(x, {0: 0, 1: 1}), r.carried(grid, {0: 0}))
+
+
 @rule("MaxRoiPool")
 def max_roi_pool(c: Context, x: Tensor, rois: Tensor, *, pooled_shape: Sequence[int]) -> Tensor:
     c.require_attribute(
@@ -132,4 +140,4 @@ def non_max_suppression(
         overlap = iou_threshold.elements[0]
         if isinstance(overlap, float):
             c.require(0 <= overlap <= 1, f"an iou_threshold from 0 to 1, not {overlap:g}")
-    return Tensor("int64", (c.data_dependent(most=batch * classes * count), 3))
+    return Tensor("int64", (c.selected(most=batch * classes * count), 3))

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Dim, Tensor, is_float, rule, unequal
-from inferlint_rules.families.identical import identical_to_input
+from inferlint_rules.families.identical import pointwise
 from inferlint_rules.families.layout import require_indices
 from inferlint_rules.families.tolerance import tolerate
 from inferlint_rules.onnx_ml._shared import DOMAIN, length, listed, require_length
 
-identical_to_input("Binarizer", domain=DOMAIN)
+pointwise("Binarizer", domain=DOMAIN)
 
 
 @rule("ArrayFeatureExtractor", domain=DOMAIN)
