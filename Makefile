@@ -10,7 +10,7 @@ run: .venv/installed
 	$(BIN)/inferlint shapes "$(MODEL)"
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto
 
 # The tests of all that touches a dependency, with the lowest versions that are declared.
 test-floors: .venv/floors/installed

@@ -183,7 +183,7 @@ g (float[N] x) => (float[N] y, float[1] peak) {
         "The model runs only on inputs that select as many elements as the example did with which "
         "it was traced. Compute the count from the shape of the selection, in place of `len()`.",
         _onnx("""\
-g (bool[N] keep) => (int64[3] y) <int64[1] three = {3}> {
+g (bool[8] keep) => (int64[3] y) <int64[1] three = {3}> {
   kept = NonZero (keep)
   y = Reshape (kept, three)
 }"""),

@@ -37,7 +37,7 @@ NOTES = {
 def test_a_note(text, message):
     model = parse(text)
     report = analyze(model)
-    (note,) = report.diagnostics
+    (note,) = (found for found in report.diagnostics if found.severity == "note")
     others = {"h": 4, "w": 4}
     assert note.message == message
     assert not runs(model, report, others | note.witness)
@@ -68,7 +68,8 @@ def test_many_conditions_are_counted():
     inputs = ", ".join(f"float[n{i}] x{i}" for i in range(2, 22))
     targets = ", ".join(f"int64[2] to{i} = {{-1, {i}}}" for i in range(2, 22))
     nodes = " ".join(f"y{i} = Reshape (x{i}, to{i})" for i in range(2, 22))
-    report = analyze(parse(f"g ({inputs}) => (y2) <{targets}> {{ {nodes} }}"))
+    outputs = ", ".join(f"y{i}" for i in range(2, 22))
+    report = analyze(parse(f"g ({inputs}) => ({outputs}) <{targets}> {{ {nodes} }}"))
     assert len(report.constraints) == 20
     assert len(report.diagnostics) == 13
     assert any("8 more conditions" in note.message for note in report.diagnostics)

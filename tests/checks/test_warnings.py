@@ -63,10 +63,10 @@ def test_overriding_an_input_sets_its_declarations_aside():
 
 @pytest.mark.parametrize(
     ("other", "code"),
-    [("z = my.Unknown (x)", "not-inferred"), ("z = MatMul (w, w)", "shape-mismatch")],
+    [("z = my.Unknown (x, w)", "not-inferred"), ("z = MatMul (w, w)", "shape-mismatch")],
 )
 def test_an_assumption_outlives_an_error_that_it_did_not_cause(other, code):
-    text = f"""g (float[seq] x, float[2, 3] w) => (float[512] y)
+    text = f"""g (float[seq] x, float[2, 3] w) => (float[512] y, z)
         <int64[1] zero = {{0}}, int64[1] end = {{512}}> {{ y = Slice (x, zero, end) {other} }}"""
     report = analyze(parse(text, more=', "my" : 1'), assume=["seq >= 512"])
     assert ([d.code for d in report.diagnostics], report.values["y"].shape) == ([code], (512,))

@@ -120,7 +120,7 @@ CASES = {
 def test_the_verdict_is_onnxruntimes(text, code):
     model = onnx.parser.parse_model(f"<ir_version: 10, opset_import: [{IMPORTS}]> {text}")
     report = analyze(model)
-    found = {each.code for each in report.diagnostics}
+    found = {each.code for each in report.diagnostics} - {"unused-input"}  # Some cases need no c.
     assert code in found if code else not found
     try:
         (y,) = session(model).run(None, {"c": np.array(True), "x": np.ones(2, "float32")})

@@ -39,6 +39,11 @@ def model(call, dtype, opset):
         net ({dtype}[2,2,2,2] x, bool flag, int64[2,2,2] labels) => (y) {{ y = {call} }}""")
 
 
+def errors_of(proto):
+    found = analyze(proto, target="onnxruntime-cpu").diagnostics
+    return [each for each in found if each.severity == "error"]
+
+
 def loads(proto):
     options = onnxruntime.SessionOptions()
     options.log_severity_level, options.intra_op_num_threads = 4, 1
@@ -55,8 +60,8 @@ def test_a_valid_call_is_refused_just_when_onnxruntime_refuses_it(call):
     for opset in (13, 18, 21, 24, 28):
         for dtype in DTYPES:
             proto = model(call, dtype, opset)
-            found = analyze(proto, target="onnxruntime-cpu").diagnostics
-            errors = {d.code for d in found if d.severity == "error"}
+            found = errors_of(proto)
+            errors = {d.code for d in found}
             if errors <= {"target-unsupported"}:
                 assert loads(proto) == (not errors), (opset, dtype, found)
                 compared += 1
@@ -65,14 +70,14 @@ def test_a_valid_call_is_refused_just_when_onnxruntime_refuses_it(call):
 
 def test_an_opset_newer_than_the_runtime():
     proto = model("Relu (x)", "float", 29)
-    (found,) = analyze(proto, target="onnxruntime-cpu").diagnostics
+    (found,) = errors_of(proto)
     assert "up to opset 28" in found.message
     assert not loads(proto)
 
 
 def test_a_function_whose_body_mixes_dtypes():
     proto = model("MeanVarianceNormalization (x)", "double", 13)
-    (found,) = analyze(proto, target="onnxruntime-cpu").diagnostics
+    (found,) = errors_of(proto)
     assert "it expands that into nodes where Add needs" in found.message
     assert not loads(proto)
 
