@@ -5,7 +5,7 @@ from __future__ import annotations
 import keyword
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
 from itertools import count
 from types import MappingProxyType
@@ -27,12 +27,14 @@ def name_inputs(graph: Graph, dims: Mapping[str, int], *, related: bool = True) 
     With `related`, an axis that is named like `past + seq` is that.
     """
     axes = _Axes(graph.inputs, dims, related)
-    for (
-        name,
-        type_,
-    ) in graph.inputs:  # The plain axes first: a symbol is from where it stands alone.
+    # The plain axes first: a symbol is from where it stands alone.
+    for name, type_ in graph.inputs:
         type_.instantiate(partial(axes.plain, name))
-    values = {name: type_.instantiate(partial(axes.size, name)) for name, type_ in graph.inputs}
+    values: dict[str, Value] = {}
+    alike: dict[Hashable, Value] = {}  # One object for equal types, so that memos serve each layer.
+    for name, type_ in graph.inputs:
+        value = type_.instantiate(partial(axes.size, name))
+        values[name] = alike.setdefault(value.key, value)
     for name in switches_of(graph):
         values[name] = axes.switch(name, values[name])
     return Inputs(

@@ -24,10 +24,10 @@ def _is_of_sizes(element: object) -> bool:
 def sources(analysis: Analysis, names: Iterable[str], *, by_shape: bool = False) -> set[str]:
     """The inputs whose elements go into these values or, `by_shape`, that are read at all."""
     values, needed = analysis.main.record.values, set(names)
-    opaque = {value: by_shape or not is_made_of_sizes(value) for value in set(values.values())}
+    of_sizes = set() if by_shape else set(filter(is_made_of_sizes, set(values.values())))
     for node in reversed(analysis.main.nodes):
         for name in node.outputs:
-            if name in needed and opaque.get(values.get(name), True):
+            if name in needed and values.get(name) not in of_sizes:
                 needed.update(node.reads)
     return needed.intersection(fed_inputs(analysis))
 

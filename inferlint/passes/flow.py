@@ -81,9 +81,11 @@ class Flow(ABC, Generic[T]):
             results = memo.get(key)
             if results is None or node in calls:
                 results = memo[key] = self._results(Step(body, node))
-            for name, result in zip(node.outputs, results, strict=False):
-                table[name] = result
-            table.pop("", None)
+            if len(results) == 1 and node.outputs[0]:
+                table[node.outputs[0]] = results[0]
+            else:
+                table.update(zip(node.outputs, results, strict=True))
+                table.pop("", None)
         return [
             table[name].aspect if name in table else self.unknown for name in body.graph.outputs
         ]

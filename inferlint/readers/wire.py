@@ -74,7 +74,11 @@ def _bulky_fields(
     groups = 0  # No schema here has a group, so all that is in one is unknown and stays.
     while head < end:
         base, window = head, _read(file, head, min(end, head + LARGE + _HEADER))
-        while head < min(end, base + LARGE):
+        limit = min(end, base + LARGE)
+        while head < limit:
+            if not bulk and not groups and (after := _past_short_fields(window, head - base)):
+                head = base + after
+                continue
             tag, offset = _varint(window, head - base)
             length, offset = _payload(window, tag, offset)
             stop = base + offset + length
@@ -85,6 +89,21 @@ def _bulky_fields(
             elif not groups and (tag >> 3 in bulk or (length > LARGE and tag >> 3 in layout)):
                 yield tag, head, base + offset, stop
             head = stop
+
+
+def _past_short_fields(window: bytes, start: int) -> int | None:
+    """The end of a run of fields with a tag of one byte and a length of at most two, as nodes are.
+
+    It is what the general loop does, several times faster.
+    """
+    at, end = start, len(window)
+    while at + 3 <= end and window[at] & 0x87 == 2 and window[at] > 7:
+        low, high = window[at + 1], window[at + 2]
+        after = at + 2 + low if low < 0x80 else at + 3 + (low & 0x7F | high << 7)
+        if (low >= 0x80 and high >= 0x80) or after > end:
+            break
+        at = after
+    return at if at > start else None
 
 
 def _read(file: BinaryIO, start: int, end: int) -> bytes:

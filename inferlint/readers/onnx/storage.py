@@ -131,6 +131,11 @@ class ExternalData:
             return Flaw(f"end of {name}", f"ends at byte {end}")
         return file.flaw or _mismatch(stated or length, length, "bytes as its external length")
 
+    def lacks(self, proto: Any) -> bool:
+        """Whether a tensor that has no flaw is stored in a file that is absent."""
+        is_external = proto.data_location == EXTERNAL
+        return is_external and self._file(_entries(proto)["location"]).path is None
+
     def read(self, proto: Any, length: int) -> bytes:
         """The data of a tensor that has no flaw, or nothing if its file is absent."""
         entries = _entries(proto)

@@ -57,7 +57,7 @@ class Constants:
             flaw = Flaw("raw", "is of strings, which cannot be stored externally")
         else:
             flaw = self._external.flaw(proto, byte_count(dtype, count))
-        if flaw or dtype not in _CODES:
+        if flaw or dtype not in _CODES or self._external.lacks(proto):
             return self._blank(dtype, shape), flaw
         outliers = (
             self._outliers(proto, dtype) if count > MAX_ELEMENTS and is_float(dtype) else None
