@@ -35,7 +35,7 @@ OWN_FUNCTIONS = {("com.microsoft", name) for name in ("FastGelu", "Gelu", "Quick
 
 def toml(value: Any) -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{json.dumps(k)} = {toml(v)}" for k, v in value.items()) + " }"
+        return "{ " + ", ".join(f"{k} = {toml(v)}" for k, v in value.items()) + " }"
     return json.dumps(value)
 
 
@@ -65,7 +65,12 @@ def ideep(path: Path) -> str:
         operators = sorted(name for name in engines if engines[name] == engine)
         kernels.append({"operators": operators, "attributes.engine": [engine]})
     kernels.append({"operators": sorted(fallback), "support": "fallback"})
-    settings = {"tensors.min-rank": 1, "tensors.otherwise": "fallback"}
+    settings = {
+        "description": "Caffe2's MKL-DNN backend",
+        "checked": {"how": "measured", "source": facts["source"]},
+        "tensors.min-rank": 1,
+        "tensors.otherwise": "fallback",
+    }
     return document(facts["source"], settings, [{"domain": "caffe2", **k} for k in kernels])
 
 
@@ -87,6 +92,9 @@ def onnxruntime_cpu() -> str:
         for (domain, limits), names in operators.items()
     ]
     settings = {
+        "description": "onnxruntime, CPU provider",
+        "version": onnxruntime.__version__.rpartition(".")[0],
+        "checked": {"how": "measured", "source": f"onnxruntime {onnxruntime.__version__}"},
         "include": [f"included/onnxruntime-cpu-{part}.toml" for part in ("standard", "microsoft")],
         "min-ir-version": 1,
         "max-ir-version": newest_ir_version(),

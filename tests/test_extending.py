@@ -13,7 +13,7 @@ from inferlint.rules import Context
 from inferlint.targets import SHIPPED
 from tests.models import ROOT
 
-PAGES = ["targets.md", "writing-rules.md"]
+PAGES = ["targets.md", "target-format.md", "writing-rules.md"]
 
 
 def blocks(page):
@@ -65,7 +65,7 @@ def test_the_first_rule_has_ten_lines_at_most():
 
 
 def test_the_docs_show_the_shipped_ngraph():
-    assert files("targets.md")["ngraph.toml"] == (SHIPPED / "ngraph.toml").read_text("utf-8")
+    assert files("target-format.md")["ngraph.toml"] == (SHIPPED / "ngraph.toml").read_text("utf-8")
 
 
 def test_the_names_in_the_tables_exist():

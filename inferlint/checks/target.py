@@ -3,30 +3,47 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Hashable, Iterable, Iterator
-from functools import cache, partial
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 
-from inferlint.engine.trials import Trials
 from inferlint.ir.analysis import Analysis
 from inferlint.ir.findings import Finding
 from inferlint.ir.graph import Model, Operator
 from inferlint.ir.steps import Step
 from inferlint.targets import STANDARD_DOMAIN, Target
+from inferlint.targets.advice import FREEZE, cast_to, for_limit, stand_ins
 from inferlint.targets.limits import Breach, apply_limits
 from inferlint.targets.load import load
-from inferlint.targets.match import Call, Type, Verdict, match, unfit
+from inferlint.targets.match import DYNAMIC, Type, Verdict, unfit
+from inferlint.targets.operands import Operands
+from inferlint.targets.placement import Judge, because, kernel_steps
 
 
 def check(analysis: Analysis, target: str | os.PathLike[str]) -> tuple[Analysis, list[Finding]]:
     """The analysis with what the target needs of the input sizes, and what it cannot run at all."""
     backend = load(target)
-    judge = _Judge(analysis, backend)
-    found = [*_of_kernels(analysis, backend, judge), *_of_calls(analysis, backend)]
+    judge = Judge(analysis, backend)
+    steps = [step for step in kernel_steps(analysis) if not judge.is_folded(step)]
+    verdicts = {
+        step: judge.verdict(step)
+        for step in steps
+        if not _refuses_domain(backend, step.node.operator)
+    }
+    found = [*_of_kernels(judge, steps, verdicts), *_of_calls(analysis, backend)]
     found += _of_model(analysis.model, backend, reported={finding.cause for finding in found})
-    limited = _limited_steps(analysis, backend, judge)
-    breaches, requirements = apply_limits(backend, limited, analysis.facts)
-    found += (_of_breach(backend, breach) for breach in breaches)
-    return analysis.requiring(requirements) if requirements else analysis, found
+    found += _of_inputs(analysis, backend)
+    for runner, support in ((judge, "supported"), (judge.host, "fallback")):
+        if runner:
+            own = [step for step, verdict in verdicts.items() if verdict.support == support]
+            analysis, breaches = _within_limits(analysis, runner, own)
+            found += (_of_breach(backend, runner, breach) for breach in breaches)
+    return analysis, [_with_basis(backend, finding) for finding in found]
+
+
+def _with_basis(target: Target, finding: Finding) -> Finding:
+    if target.checked is None or target.checked.how != "documented":
+        return finding
+    note = f"this rests on documentation, not on a run: {target.checked.source}"
+    return finding._replace(notes=(*finding.notes, note))
 
 
 def _of_model(model: Model, target: Target, reported: Collection[Hashable]) -> Iterator[Finding]:
@@ -44,6 +61,21 @@ def _of_model(model: Model, target: Target, reported: Collection[Hashable]) -> I
             yield Finding("target-unsupported", reason, cause=domain, help=hint)
 
 
+def _of_inputs(analysis: Analysis, target: Target) -> Iterator[Finding]:
+    for name, value in analysis.inputs.values.items():
+        type_ = Type.of(value)
+        if not (what := unfit(target, target.inputs, type_)):
+            continue
+        hint = FREEZE if what == DYNAMIC else None
+        for other in stand_ins(value.type_name):
+            if not hint and not unfit(target, target.inputs, type_._replace(name=other)):
+                hint = cast_to(value.type_name, other, "the data") + ", before the model"
+        is_refused = target.inputs.otherwise == "unsupported"
+        code = "target-unsupported" if is_refused else "target-fallback"
+        message = f"{target.name} takes no input of {what}, but {name!r} is {value}"
+        yield Finding(code, message, cause=what, help=hint)
+
+
 def _of_calls(analysis: Analysis, target: Target) -> Iterator[Finding]:
     if not target.needs_all_function_outputs or not analysis.model.functions:
         return
@@ -56,21 +88,19 @@ def _of_calls(analysis: Analysis, target: Target) -> Iterator[Finding]:
             yield Finding("target-unsupported", message, step, (operator.key, taken))
 
 
-def _limited_steps(
-    analysis: Analysis, target: Target, judge: _Judge
-) -> Iterator[tuple[Step, bool]]:
-    """Those that the target runs itself and has limits for, each with whether it is expanded."""
-    for step in _kernel_steps(analysis):
-        operator = step.node.operator
-        if (
-            (operator.domain, operator.type) in target.limits
-            and not _refuses_domain(target, operator)
-            and judge.verdict(step).support == "supported"
-        ):
-            yield step, judge.is_expanded(step)
+def _within_limits(
+    analysis: Analysis, judge: Judge, steps: Iterable[Step]
+) -> tuple[Analysis, Sequence[Breach]]:
+    limited = (
+        (step, judge.is_expanded(step))
+        for step in steps
+        if (step.node.operator.domain, step.node.operator.type) in judge.target.limits
+    )
+    breaches, requirements = apply_limits(judge.limits, limited, analysis.facts)
+    return analysis.requiring(requirements) if requirements else analysis, breaches
 
 
-def _of_breach(target: Target, breach: Breach) -> Finding:
+def _of_breach(target: Target, judge: Judge, breach: Breach) -> Finding:
     step, limit, is_conflict = breach
     operator = step.node.operator
     message = f"{target.name} cannot run {operator.type}: it needs {limit.reason}"
@@ -80,24 +110,28 @@ def _of_breach(target: Target, breach: Breach) -> Finding:
     ]
     if is_conflict:
         notes.append("the rest of the model rules out every size at which that holds")
-    return Finding("target-unsupported", message, step, (operator.key, limit), notes=tuple(notes))
+    cause, hint = (operator.key, limit), for_limit(limit, Operands.of(step, judge.origins))
+    return Finding("target-unsupported", message, step, cause, notes=tuple(notes), help=hint)
 
 
-def _of_kernels(analysis: Analysis, backend: Target, judge: _Judge) -> Iterator[Finding]:
+def _of_kernels(
+    judge: Judge, steps: Iterable[Step], verdicts: Mapping[Step, Verdict]
+) -> Iterator[Finding]:
+    backend = judge.target
     refused: dict[str, Finding] = {}
     on_cpu: dict[str, list[tuple[Step, Verdict, str | None]]] = {}
-    for step in _kernel_steps(analysis):
+    for step in steps:
         operator = step.node.operator
         if reason := _refuses_domain(backend, operator):
-            finding = Finding("target-unsupported", reason, step, operator.domain)
+            hint = _lower_opset(backend, operator)
+            finding = Finding("target-unsupported", reason, step, operator.domain, help=hint)
             refused.setdefault(operator.domain, finding)
             continue
-        verdict, output = judge.verdict(step), _unfit_output(backend, step)
-        if output and backend.tensors.otherwise == "unsupported":
-            verdict = Verdict("unsupported", f"it holds no tensor of {output}")
+        verdict, output = verdicts[step], judge.unfit_output(step)
         if verdict.support == "unsupported":
-            message = _because(f"{backend.name} cannot run {operator.type}", verdict.reason)
-            yield Finding("target-unsupported", message, step, (operator.key, verdict))
+            message = because(f"{backend.name} cannot run {operator.type}", verdict.reason)
+            cause = operator.key, verdict.reason
+            yield Finding("target-unsupported", message, step, cause, help=verdict.help)
         elif verdict.support == "fallback" or output:
             on_cpu.setdefault(str(operator), []).append((step, verdict, output))
     yield from refused.values()
@@ -105,21 +139,14 @@ def _of_kernels(analysis: Analysis, backend: Target, judge: _Judge) -> Iterator[
         yield from _fallbacks(backend, *zip(*nodes, strict=True))
 
 
-def _kernel_steps(analysis: Analysis) -> Iterator[Step]:
-    """The steps that a backend gets: no faulty one, call of a function, or node of an init net."""
-    faulty = {fault.step.node for fault in analysis.faults if fault.step}
-    for body in analysis.bodies:
-        for step in body.steps:
-            is_call = step.node.operator.key in analysis.model.functions
-            if step.node.index >= 0 and not is_call and step.node not in faulty:
-                yield step
-
-
 def _refuses_domain(target: Target, operator: Operator) -> str | None:
     """Why the target takes nothing from this operator's opset. That is one fault in all."""
     if reason := _refuses_opset(target, operator.domain, operator.version or 0):
         return reason
-    if target.unlisted == "unsupported" and operator.domain not in target.domains:
+    if all(
+        it.unlisted == "unsupported" and operator.domain not in it.domains
+        for it in filter(None, (target, target.host))
+    ):
         return f"{target.name} has no operators of the domain {operator.domain or STANDARD_DOMAIN}"
     return None
 
@@ -132,18 +159,18 @@ def _refuses_opset(target: Target, domain: str, opset: int) -> str | None:
     return f"{target.name} takes {name} up to opset {newest}, but the model imports {opset}"
 
 
-def _unfit_output(target: Target, step: Step) -> str | None:
-    if target.tensors.otherwise == "supported":
+def _lower_opset(target: Target, operator: Operator) -> str | None:
+    newest = target.max_opsets.get(operator.domain)
+    if newest is None or (operator.version or 0) <= newest:
         return None
-    faults = (unfit(target, Type.of(step.body.computed(name))) for name in step.node.outputs)
-    return next(filter(None, faults), None)
+    return f"export the model at opset {newest} or lower"
 
 
 def _fallbacks(
     target: Target,
     steps: tuple[Step, ...],
-    verdicts: Iterable[Verdict],
-    outputs: Iterable[str | None],
+    verdicts: Sequence[Verdict],
+    outputs: Sequence[str | None],
 ) -> Iterator[Finding]:
     """Alike for every node of one operator, so that they become one warning with a count."""
     operator = steps[0].node.operator
@@ -153,67 +180,10 @@ def _fallbacks(
         f"{target.name} holds no tensor of {what}, so such an output of {name} stays on the CPU"
         for what in dict.fromkeys(filter(None, outputs))
     ]
-    runs = [_because(f"{target.name} runs {name} on the CPU", reason) for reason in reasons]
+    runs = [because(f"{target.name} runs {name} on the CPU", reason) for reason in reasons]
     message, *notes = runs + stays
+    hint = FREEZE if DYNAMIC in outputs else next((v.help for v in verdicts if v.help), None)
     return (
-        Finding("target-fallback", message, step, operator.key, notes=tuple(notes))
+        Finding("target-fallback", message, step, operator.key, notes=tuple(notes), help=hint)
         for step in steps
     )
-
-
-def _because(claim: str, reason: str) -> str:
-    return f"{claim}: {reason}" if reason else claim
-
-
-def _call(step: Step) -> Call:
-    body, node = step
-    inputs = tuple(Type.of(body.computed(name)) for name in node.inputs)
-    outputs = tuple(Type.of(body.computed(name)) for name in node.outputs)
-    return Call(step.operator, inputs, outputs)
-
-
-class _Judge:
-    """Verdicts on nodes, worked out once for each operator and types."""
-
-    def __init__(self, analysis: Analysis, target: Target) -> None:
-        self._target, self._trials = target, Trials(analysis)
-        self._match = cache(partial(match, target))
-        self._verdicts: dict[Call, Verdict] = {}
-
-    def is_expanded(self, step: Step) -> bool:
-        """For a step that is supported, whether that is only by way of its function body."""
-        return self._match(_call(step)).support == "unsupported"
-
-    def verdict(self, step: Step) -> Verdict:
-        call = _call(step)
-        if call not in self._verdicts:
-            self._verdicts[call] = verdict = self._match(call)
-            if verdict.support == "unsupported" and self._target.expands_functions:
-                self._verdicts[call] = self._expanded(step, verdict)
-        return self._verdicts[call]
-
-    def _expanded(self, step: Step, own: Verdict) -> Verdict:
-        """The worst verdict on the nodes that the standard defines an operator by, if it does."""
-        from inferlint.engine.fallback import Fallback
-        from inferlint.targets.functions import expansion, is_function
-
-        operator = step.node.operator.called_by(step.body.record.caller)
-        if not is_function(operator):
-            return own
-        fallback = Fallback.of(operator, [v and v.computed for v in step.operands])
-        if fallback is None:  # Its body is not known, so nothing speaks against it.
-            return Verdict("supported")
-        function = expansion(fallback, operator)
-        if function is None:
-            return own
-        expanded, worst = self._trials.expanded(step, function), Verdict("supported")
-        if clash := next((f for f in expanded.faults if f.code == "dtype-mismatch"), None):
-            return Verdict("unsupported", f"it expands that into nodes where {clash.message}")
-        for inner in _kernel_steps(expanded):
-            support, reason = self.verdict(inner)
-            if support != "supported":
-                part = inner.node.operator.type
-                worst = Verdict(support, _because(f"it expands that into {part}", reason))
-            if support == "unsupported":
-                return own if (operator.domain, operator.type) in self._target.kernels else worst
-        return worst

@@ -21,6 +21,7 @@ from inferlint.project.settings import (
     checked_value,
 )
 from inferlint.readers.toml import Reader, at, choice, fields, list_of, parse, string, table_of
+from inferlint.targets.catalog import is_name
 
 
 class Override(NamedTuple):
@@ -130,7 +131,7 @@ def _settings(
         "values": table_of(str, checked_value),
         "batch": string,
         "assume": list_of(checked_assumption),
-        "target": lambda name: folder / name if Path(string(name)).suffix else name,
+        "target": lambda name: name if is_name(string(name)) else folder / name,
         "select": lambda codes: frozenset(list_of(string)(codes)),
         "ignore": list_of(string),
         "ignore-nodes": list_of(string),

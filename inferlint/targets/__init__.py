@@ -1,4 +1,4 @@
-"""What a backend can run. The format of the files is in docs/targets.md."""
+"""What a backend can run. The format of the files is in docs/target-format.md."""
 
 from __future__ import annotations
 
@@ -55,6 +55,9 @@ class Limit(NamedTuple):
     opsets: Interval = Interval()
     even_expanded: bool = False
     """Whether it also holds for a call that is expanded into its function body."""
+    otherwise: Support | None = None
+    """What becomes of a call beyond it. By default it falls back, if the target has a host."""
+    help: str | None = None
 
 
 class Tensors(NamedTuple):
@@ -63,13 +66,23 @@ class Tensors(NamedTuple):
     dtypes: Sequence[str] | None = None
     ranks: Interval = Interval()
     otherwise: Support = "unsupported"
+    static: bool = False
+    """Whether every dim must be a number."""
+
+
+class Checked(NamedTuple):
+    """What a target's claims rest on."""
+
+    how: Literal["measured", "documented", "example"]
+    source: str = ""
+    """The runtime that was asked or the text that was read, with its version."""
 
 
 class Target(NamedTuple):
     name: str
-    kernels: Mapping[tuple[str, str], Sequence[Kernel]]
+    kernels: Mapping[tuple[str, str], Sequence[Kernel]] = {}
     """By domain and operator."""
-    domains: frozenset[str]
+    domains: frozenset[str] = frozenset()
     """Those of the kernels."""
     unlisted: Support = "unsupported"
     max_opsets: Mapping[str, int] = {}
@@ -80,3 +93,15 @@ class Target(NamedTuple):
     needs_all_function_outputs: bool = False
     limits: Mapping[tuple[str, str], Sequence[Limit]] = {}
     """By domain and operator."""
+    inputs: Tensors = Tensors()
+    """Those of the model."""
+    folds_constants: bool = False
+    host: Target | None = None
+    """The target that gets the nodes which this one does not take."""
+    description: str = ""
+    version: str = ""
+    checked: Checked | None = None
+
+    def beyond(self, limit: Limit) -> Support:
+        """What becomes of a call that does not meet a limit."""
+        return limit.otherwise or ("fallback" if self.host else "unsupported")

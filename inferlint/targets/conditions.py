@@ -8,47 +8,46 @@ from __future__ import annotations
 
 import ast
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import reduce
 from typing import Any, TypeAlias
 
 from inferlint.dims import Condition, Expr, all_of, any_of, negate
-from inferlint.ir.graph import Operator
-from inferlint.ir.values import Tensor, Value, is_inferred
+from inferlint.ir.values import Tensor, is_inferred
 from inferlint.readers.expressions import ARITHMETIC, COMPARISONS, FUNCTIONS
 from inferlint.signatures import signature_of
 from inferlint.targets import Limit
 from inferlint.targets.grammar import loop_names, parse_condition
+from inferlint.targets.operands import Operand, Operands, is_static
 
 Scope: TypeAlias = Mapping[str, Any]
 
 _PLAIN_COMPARISONS = COMPARISONS | {ast.Eq: operator.eq, ast.NotEq: operator.ne}
 
 
-def scope_of(
-    called: Operator,
-    inputs: Sequence[Value | None],
-    constants: Sequence[Value | None],
-    outputs: Sequence[Value | None],
-) -> Scope:
+def scope_of(call: Operands) -> Scope:
     """What each name stands for in a call."""
-    scope = {**called.attributes, "inputs": tuple(inputs), "outputs": tuple(outputs)}
-    scope["constants"] = tuple(constants)
+    called, inputs, outputs, branches = call
+    scope = {**called.attributes, **dict(branches), "inputs": inputs, "outputs": outputs}
+    scope["constants"] = tuple(it if it and it.origin == "stored" else None for it in inputs)
     if signature := signature_of(called):
         for parameters, values in ((signature.outputs, outputs), (signature.inputs, inputs)):
             for index, (name, _, option) in enumerate(parameters[: len(values)]):
                 is_list = option in ("variadic", "mixed")
-                scope[name] = tuple(values[index:]) if is_list else values[index]
+                scope[name] = values[index:] if is_list else values[index]
     return scope
+
+
+def holds(text: str, scope: Scope, *, if_unknown: bool) -> Condition:
+    return _condition(parse_condition(text), scope, if_unknown)
 
 
 def condition_of(limit: Limit, scope: Scope) -> Condition:
     """What must hold for the call to be within the limit."""
-    applies = _condition(parse_condition(limit.when), scope, if_unknown=False)
+    applies = holds(limit.when, scope, if_unknown=False)
     if applies is False:
         return True
-    holds = _condition(parse_condition(limit.needs), scope, if_unknown=True)
-    return any_of((negate(applies), holds))
+    return any_of((negate(applies), holds(limit.needs, scope, if_unknown=True)))
 
 
 def _condition(node: ast.expr, scope: Scope, if_unknown: bool) -> Condition:
@@ -67,6 +66,9 @@ def _condition(node: ast.expr, scope: Scope, if_unknown: bool) -> Condition:
             )
         case ast.Call(func=ast.Name(id="given"), args=[subject]):
             return _value(subject, scope) is not None
+        case ast.Call(func=ast.Name(id="constant" | "static" | "stored" as name), args=[subject]):
+            answer = _is(name, _value(subject, scope))
+            return if_unknown if answer is None else answer
         case ast.Call(func=ast.Name(id=name), args=[ast.GeneratorExp(elt=test, generators=[loop])]):
             items = _value(loop.iter, scope)
             if not isinstance(items, tuple):
@@ -75,6 +77,16 @@ def _condition(node: ast.expr, scope: Scope, if_unknown: bool) -> Condition:
             join = all_of if name == "all" else any_of
             return join(_condition(test, inner, if_unknown) for inner in scopes)
     return if_unknown
+
+
+def _is(quality: str, operand: Any) -> bool | None:
+    if not isinstance(operand, Operand):
+        return None
+    if quality == "static":
+        return is_static(operand.value)
+    if operand.origin is None:
+        return None
+    return operand.origin == "stored" or (quality == "constant" and operand.origin == "folded")
 
 
 def _bound(target: ast.expr, item: Any) -> Scope:
@@ -116,6 +128,7 @@ def _value(node: ast.expr, scope: Scope) -> Any:
             return scope.get(name)
         case ast.Attribute(value=operand, attr=field):
             tensor = _value(operand, scope)
+            tensor = tensor.value if isinstance(tensor, Operand) else tensor
             is_known = isinstance(tensor, Tensor) and (tensor.ranked or field == "dtype")
             return getattr(tensor, field) if is_known else None
         case ast.Tuple(elts=items) | ast.List(elts=items):

@@ -63,6 +63,10 @@ def check_condition(node: ast.expr, names: Names) -> None:
             else:
                 _check_operand(subject, names)
         case ast.Call(
+            func=ast.Name(id="constant" | "static" | "stored"), args=[subject], keywords=[]
+        ):
+            _check_operand(subject, names)
+        case ast.Call(
             func=ast.Name(id="all" | "any"),
             args=[ast.GeneratorExp(elt=test, generators=[ast.comprehension(ifs=[]) as loop])],
             keywords=[],
@@ -83,7 +87,7 @@ def loop_names(target: ast.expr) -> list[str]:
 
 def _inside(loop: ast.comprehension, names: Names) -> Names:
     bound = loop_names(loop.target)
-    if _is_list(loop.iter, names):
+    if _is_list(loop.iter, names) or _zips_lists(loop.iter, names):
         return names._replace(operands={*names.operands, *bound})
     _check_value(loop.iter, names)
     return names._replace(values={*names.values, *bound})
@@ -146,6 +150,13 @@ def _check_operand(node: ast.expr, names: Names) -> None:
 
 def _is_list(node: ast.expr, names: Names) -> bool:
     return isinstance(node, ast.Name) and node.id in names.lists
+
+
+def _zips_lists(node: ast.expr, names: Names) -> bool:
+    match node:
+        case ast.Call(func=ast.Name(id="zip"), args=[_, _, *_] as lists, keywords=[]):
+            return all(_is_list(items, names) for items in lists)
+    return False
 
 
 def _check_name(name: str, names: Names) -> None:

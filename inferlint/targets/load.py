@@ -1,266 +1,130 @@
-"""From a target's name or file to a `Target`."""
+"""From a target's name or file to a `Target`, by way of those that it builds on."""
 
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from inferlint.errors import InferlintError
-from inferlint.ir.dtypes import ONNX_DTYPES
-from inferlint.readers.toml import (
-    Reader,
-    at,
-    choice,
-    fields,
-    list_of,
-    parse,
-    string,
-    table_of,
-    typed,
-)
-from inferlint.signatures import history, newest_opset
-from inferlint.signatures import operators as standard_operators
-from inferlint.targets import (
-    FORMAT,
-    SHIPPED,
-    STANDARD_DOMAIN,
-    Interval,
-    Kernel,
-    Limit,
-    Support,
-    Target,
-    Tensors,
-)
-from inferlint.targets.grammar import Names, check_condition, parse_condition
-from inferlint.text.spelling import did_you_mean
+from inferlint.readers.toml import at, choice, parse
+from inferlint.targets import SHIPPED, Kernel, Limit, Target
+from inferlint.targets.catalog import OLDER, is_name, names, older_versions
+from inferlint.targets.tables import read_keys, take_interval
 
-_TYPE_WORDS = {*ONNX_DTYPES.values(), "sequence", "optional", "map"}
-_NICKNAMES = {"onnx": STANDARD_DOMAIN, "onnx_ml": "ai.onnx.ml", "microsoft": "com.microsoft"}
+MAX_DEPTH = 32
+"""Of files that build on one another."""
 
 
 def load(target: str | os.PathLike[str]) -> Target:
-    """A string with no suffix and no folder names a shipped target. Anything else is a path."""
+    """`NAME` and `NAME@VERSION` are shipped targets. Anything else is a path."""
     if not isinstance(target, str | os.PathLike):
         raise InferlintError(f"expected the name or the path of a target, not {target!r}")
-    path = Path(target)
-    if isinstance(target, str) and not path.suffix and path.name == target:
-        return _shipped(choice("target", target, [file.stem for file in SHIPPED.glob("*.toml")]))
-    return _read(path)
+    return _named(target) if isinstance(target, str) and is_name(target) else _read(Path(target))
+
+
+def versions(name: str) -> list[str]:
+    """Those of a shipped target, oldest first."""
+    newest = load(name).version
+    return [*older_versions(name), newest] if newest else []
+
+
+def _named(text: str) -> Target:
+    """A version stands for its patches too: `1.17.3` picks `1.17`."""
+    name, has_version, wanted = text.partition("@")
+    path = SHIPPED / f"{choice('target', name, names())}.toml"
+    if not has_version:
+        return _shipped(path)
+    known = versions(name)
+    version = next((it for it in known if f"{wanted}.".startswith(f"{it}.")), None)
+    if version is None:
+        choices = f"it has {', '.join(known)}" if known else "leave the version out"
+        raise InferlintError(f"the target {name} has no version {wanted!r}; {choices}")
+    if version == known[-1]:
+        return _shipped(path)._replace(name=f"{name}@{version}")
+    return _shipped(OLDER / f"{name}@{version}.toml")
 
 
 @cache
-def _shipped(name: str) -> Target:
+def _shipped(path: Path) -> Target:
     """Its conditions are parsed when a model needs them. The tests check them all."""
-    return _read(SHIPPED / f"{name}.toml", is_trusted=True)
+    return _read(path, is_trusted=True)
 
 
-def _read(path: Path, is_trusted: bool = False) -> Target:
-    target: Target = at(str(path), _target, parse(path), path, is_trusted)
+def _read(path: Path, within: Sequence[Path] = (), is_trusted: bool = False) -> Target:
+    """`within` has the files that build on this one."""
+    values = at(str(path), read_keys, parse(path), path, is_trusted)
+    for key in ("extends", "host"):
+        if key in values:
+            values[key] = at(f"{path}: {key}", _other, values[key], [*within, path])
+    target: Target = at(str(path), _assemble, values, path.stem)
     return target
 
 
-def _target(table: dict[str, Any], path: Path, is_trusted: bool) -> Target:
-    version = table.pop("format", None)
-    if version is None:
-        raise InferlintError(f"a target starts with `format = {FORMAT}`")
-    if at("format", _number, version) != FORMAT:
-        raise InferlintError(f"it has format {version}, and this inferlint reads format {FORMAT}")
-    read_limits = partial(_limits, is_trusted=is_trusted)
-    readers: dict[str, Reader] = {
-        "name": lambda given: string(given) or path.stem,
-        "unlisted": _support,
-        "max-opsets": table_of(_domain, _number),
-        "casts": table_of(_type, _type),
-        "expands-functions": _flag,
-        "min-ir-version": _number,
-        "max-ir-version": _number,
-        "needs-all-function-outputs": _flag,
-        "tensors": _tensors,
-        "kernels": _kernels,
-        "limits": read_limits,
-        "include": list_of(lambda name: _included(path.parent / string(name), read_limits)),
+def _other(name: str, within: Sequence[Path]) -> Target:
+    if is_name(name):
+        return _named(name)
+    path = within[-1].parent / name
+    if os.path.realpath(path) in map(os.path.realpath, within):
+        raise InferlintError(f"{name} builds on itself")
+    if len(within) >= MAX_DEPTH:
+        raise InferlintError(f"more than {MAX_DEPTH} files build on one another")
+    return _read(path, within)
+
+
+def _assemble(values: dict[str, Any], stem: str) -> Target:
+    host = values.get("host")
+    if host and host.host:
+        raise InferlintError(f"host: {host.name} has a host of its own")
+    base: Target = values.pop("extends", None) or (_guest(host) if host else Target(stem))
+    kernels = _without(base.kernels, values.pop("removes", {})) | values.pop("kernels", {})
+    limits = _lifted(base.limits, values.pop("lifts", ()))
+    for key, own in values.pop("limits").items():
+        limits[key] = [*limits.get(key, ()), *own]
+    ir_versions = take_interval(values, "ir-version", base.ir_versions)
+    values |= {
+        "name": values.get("name") or stem,
+        "version": values.get("version", ""),
+        "max_opsets": {**base.max_opsets, **values.get("max_opsets", {})},
+        "casts": {**base.casts, **values.get("casts", {})},
     }
-    values: dict[str, Any] = {"name": path.stem, "kernels": {}} | fields(table, readers)
-    limits: dict[tuple[str, str], list[Limit]] = {}
-    for entries in (*values.pop("include", ()), values.pop("limits", ())):
-        for key, limit in entries:
-            limits.setdefault(key, []).append(limit)
-    domains = frozenset(domain for domain, _ in values["kernels"])
-    ir_versions = _interval(values, "ir-version")
-    return Target(domains=domains, ir_versions=ir_versions, limits=limits, **values)
-
-
-def _included(path: Path, read_limits: Reader) -> Any:
-    return at(str(path), fields, parse(path), {"limits": read_limits}).get("limits", ())
-
-
-def _tensors(table: Any) -> Tensors:
-    values = fields(table, _OF_TENSORS | {"otherwise": _support})
-    ranks = _interval(values, "rank")
-    return Tensors(ranks=ranks, **values)
-
-
-def _kernels(tables: Any) -> dict[tuple[str, str], list[Kernel]]:
-    kernels: dict[tuple[str, str], list[Kernel]] = {}
-    for number, table in enumerate(typed(tables, list, "[[kernels]] tables"), 1):
-        domain, operators, kernel = at(f"entry {number}", _entry, table)
-        for operator in operators:
-            kernels.setdefault((domain, operator), []).append(kernel)
-    return kernels
-
-
-def _entry(table: Any) -> tuple[str, Sequence[str], Kernel]:
-    readers: dict[str, Reader] = {
-        "types": table_of(str, _some(_type)),
-        "attributes": table_of(str, _some(_attribute)),
-        "support": _support,
-    }
-    values = fields(table, _SUBJECT | _OF_TENSORS | readers)
-    domain, operators = _subject(values)
-    opsets, ranks = _interval(values, "opset"), _interval(values, "rank")
-    kernel = Kernel(opsets=opsets, ranks=ranks, **values)
-    for operator in operators:
-        at(operator, _check_names, domain, operator, kernel)
-    return domain, operators, kernel
-
-
-def _subject(values: dict[str, Any]) -> tuple[str, Sequence[str]]:
-    """Take the domain and the operators out of the values of a table."""
-    domain, operators = values.pop("domain", ""), values.pop("operators", ())
-    if not operators:
-        raise InferlintError('it needs the operators that it is for, as in operators = ["Conv"]')
-    for operator in operators:
-        if newest_opset(domain) and not history(domain, operator):
-            hint = did_you_mean(operator, standard_operators(domain)) or "; give its `domain`"
-            where = domain or STANDARD_DOMAIN
-            raise InferlintError(f"{operator}: {where} has no such operator{hint}")
-    return domain, operators
-
-
-def _limits(tables: Any, is_trusted: bool) -> list[tuple[tuple[str, str], Limit]]:
-    limits: list[tuple[tuple[str, str], Limit]] = []
-    for number, table in enumerate(typed(tables, list, "[[limits]] tables"), 1):
-        domain, operators, limit = at(f"entry {number}", _limit, table, is_trusted)
-        limits += (((domain, operator), limit) for operator in operators)
-    return limits
-
-
-def _limit(table: Any, is_trusted: bool) -> tuple[str, Sequence[str], Limit]:
-    readers: dict[str, Reader] = {
-        "when": string,
-        "needs": string,
-        "reason": string,
-        "even-expanded": _flag,
-    }
-    values = fields(table, _SUBJECT | readers)
-    domain, operators = _subject(values)
-    if "needs" not in values:
-        raise InferlintError('it needs a condition, as in needs = "X.rank <= 4"')
-    opsets = _interval(values, "opset")
-    reason = values.pop("reason", "") or " ".join(values["needs"].split())
-    limit = Limit(reason=reason, opsets=opsets, **values)
-    if not is_trusted:
-        for operator in operators:
-            at(operator, _check_conditions, limit, _names(domain, operator, opsets))
-    return domain, operators, limit
-
-
-def _check_conditions(limit: Limit, names: Names) -> None:
-    for key, text in (("when", limit.when), ("needs", limit.needs)):
-        at(key, check_condition, at(key, parse_condition, text), names)
-
-
-def _names(domain: str, operator: str, opsets: Interval) -> Names:
-    """Those of each version of an operator that is in force at one of these opsets."""
-    versions = history(domain, operator)
-    first = max((v.since for v in versions if v.since <= opsets.least), default=0)
-    versions = [v for v in versions if v.since == first or opsets.has(v.since)]
-    parameters = [parameter for v in versions for parameter in (*v.inputs, *v.outputs)]
-    lists = {p.name for p in parameters if p.option in ("variadic", "mixed")}
-    attributes = {name for version in versions for name in version.attributes}
-    return Names(
-        operands={parameter.name for parameter in parameters} - lists,
-        lists={"inputs", "constants", "outputs", *lists},
-        values=attributes,
-        is_open=not attributes and not newest_opset(domain),
+    domains = frozenset(domain for domain, _ in kernels)
+    return base._replace(
+        kernels=kernels, domains=domains, limits=limits, ir_versions=ir_versions, **values
     )
 
 
-def _check_names(domain: str, operator: str, kernel: Kernel) -> None:
-    """A mistyped name would limit nothing, unnoticed. Only the standard's names are all known."""
-    versions = history(domain, operator)
-    if newest_opset(domain):
-        attributes = {name for version in versions for name in version.attributes}
-        for name in kernel.attributes:
-            choice("attribute", name, attributes)
-    variables = {name for version in versions for name in version.types}
-    if kernel.types and not variables:
-        raise InferlintError("it has no type variables; use `dtypes`")
-    for name in kernel.types:
-        choice("type variable", name, variables)
+def _guest(host: Target) -> Target:
+    """It is the host that loads the model."""
+    return Target(
+        host.name,
+        ir_versions=host.ir_versions,
+        max_opsets=host.max_opsets,
+        expands_functions=host.expands_functions,
+        needs_all_function_outputs=host.needs_all_function_outputs,
+    )
 
 
-def _interval(values: dict[str, Any], noun: str) -> Interval:
-    """Take a pair of limits out of the values of a table."""
-    key = noun.replace("-", "_")
-    interval = Interval(values.pop(f"min_{key}", 0), values.pop(f"max_{key}", None))
-    if not interval.has(interval.least):
-        raise InferlintError(f"min-{noun} is {interval.least}, above max-{noun}, {interval.most}")
-    return interval
+def _without(
+    kernels: Mapping[tuple[str, str], Sequence[Kernel]], removed: Mapping[str, Sequence[str]]
+) -> dict[tuple[str, str], Sequence[Kernel]]:
+    kept = dict(kernels)
+    for domain, operators in removed.items():
+        for operator in operators:
+            if kept.pop((domain, operator), None) is None:
+                raise InferlintError(f"removes: the target that it extends has no {operator}")
+    return kept
 
 
-def _some(read: Reader) -> Reader:
-    def read_some(items: Any) -> Any:
-        if items == []:
-            raise InferlintError("expected a list of one item or more")
-        return list_of(read)(items)
-
-    return read_some
-
-
-def _flag(value: Any) -> bool:
-    return bool(typed(value, bool, "true or false"))
-
-
-def _number(value: Any) -> int:
-    if typed(value, int, "a whole number") < 0:
-        raise InferlintError(f"expected 0 or more, not {value}")
-    return int(value)
-
-
-def _type(name: Any) -> str:
-    if "(" not in string(name):
-        return choice("dtype", name, ONNX_DTYPES.values())
-    for word in re.findall(r"\w+", name):
-        choice("type", word, _TYPE_WORDS)
-    return str(name).replace(" ", "")
-
-
-def _attribute(value: Any) -> object:
-    if isinstance(value, list):
-        return tuple(map(_attribute, value))
-    return value if isinstance(value, str) else typed(value, int, "a string or a whole number")
-
-
-def _domain(name: Any) -> str:
-    """Any name can be a custom domain, but for the short ones that `inferlint ops` takes."""
-    if meant := _NICKNAMES.get(string(name).lower()):
-        raise InferlintError(f"{name!r} is not a domain; did you mean {meant!r}?")
-    return "" if name == STANDARD_DOMAIN else str(name)
-
-
-def _support(word: Any) -> str:
-    return choice("kind of support", word, get_args(Support))
-
-
-_OF_TENSORS: dict[str, Reader] = {"dtypes": _some(_type), "min-rank": _number, "max-rank": _number}
-_SUBJECT: dict[str, Reader] = {
-    "domain": _domain,
-    "operators": list_of(string),
-    "min-opset": _number,
-    "max-opset": _number,
-}
+def _lifted(
+    limits: Mapping[tuple[str, str], Sequence[Limit]], reasons: Sequence[str]
+) -> dict[tuple[str, str], Sequence[Limit]]:
+    if not reasons:
+        return dict(limits)
+    known = {limit.reason for each in limits.values() for limit in each}
+    for reason in reasons:
+        if reason not in known:
+            raise InferlintError(f"lifts: the target that it extends has no limit {reason!r}")
+    return {key: [it for it in each if it.reason not in reasons] for key, each in limits.items()}

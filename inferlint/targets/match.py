@@ -6,10 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from inferlint.ir.graph import Operator
+from inferlint.ir.steps import Step
 from inferlint.ir.values import Tensor, Value
 from inferlint.signatures import Signature, parameter_at, role, signature_of
-from inferlint.targets import Interval, Kernel, Support, Target
+from inferlint.targets import Interval, Kernel, Support, Target, Tensors
+from inferlint.targets.operands import is_static
 from inferlint.text.spelling import one_of
+
+DYNAMIC = "dynamic shape"
 
 
 class Type(NamedTuple):
@@ -17,14 +21,14 @@ class Type(NamedTuple):
 
     name: str | None = None
     rank: int | None = None
+    is_static: bool | None = None
 
     @classmethod
     def of(cls, value: Value | None) -> Type:
         if value is None or "unknown" in value.type_name:
             return cls()
-        return cls(
-            value.type_name, value.rank if isinstance(value, Tensor) and value.ranked else None
-        )
+        rank = value.rank if isinstance(value, Tensor) and value.ranked else None
+        return cls(value.type_name, rank, is_static(value))
 
 
 class Call(NamedTuple):
@@ -32,11 +36,27 @@ class Call(NamedTuple):
     inputs: tuple[Type, ...]
     outputs: tuple[Type, ...]
 
+    @classmethod
+    def of(cls, step: Step) -> Call:
+        body, node = step
+        inputs = tuple(Type.of(body.computed(name)) for name in node.inputs)
+        outputs = tuple(Type.of(body.computed(name)) for name in node.outputs)
+        return cls(step.operator, inputs, outputs)
+
+    def cast(self, casts: Mapping[str, str]) -> Call:
+        """With other dtypes in place of some."""
+        inputs, outputs = (
+            tuple(it._replace(name=it.name and casts.get(it.name, it.name)) for it in types)
+            for types in (self.inputs, self.outputs)
+        )
+        return Call(self.operator, inputs, outputs)
+
 
 class Verdict(NamedTuple):
     support: Support
     reason: str = ""
     """A clause about the target, such as "it needs X to be float32, not float64"."""
+    help: str | None = None
 
 
 def match(target: Target, call: Call) -> Verdict:
@@ -46,24 +66,21 @@ def match(target: Target, call: Call) -> Verdict:
         return Verdict(target.unlisted, "it has no kernel for that operator")
     verdict = _first(kernels, call)
     if verdict.support == "unsupported" and any(t.name in target.casts for t in call.inputs):
-        inputs, outputs = (_cast(types, target.casts) for types in (call.inputs, call.outputs))
-        after = _first(kernels, Call(call.operator, inputs, outputs))
+        after = _first(kernels, call.cast(target.casts))
         return verdict if after.support == "unsupported" else after
     return verdict
 
 
-def unfit(target: Target, value: Type) -> str | None:
+def unfit(target: Target, tensors: Tensors, value: Type) -> str | None:
     """What it is about a tensor that the target cannot hold, if anything."""
-    dtypes, ranks, _ = target.tensors
+    dtypes, ranks, otherwise, static = tensors
+    if otherwise == "supported":
+        return None
     if value.rank is not None and not ranks.has(value.rank):
         return f"rank {value.rank}"
     if dtypes and value.name and not {value.name, target.casts.get(value.name)} & {*dtypes}:
         return f"dtype {value.name}"
-    return None
-
-
-def _cast(types: Sequence[Type], casts: Mapping[str, str]) -> tuple[Type, ...]:
-    return tuple(Type(name and casts.get(name, name), rank) for name, rank in types)
+    return DYNAMIC if static and value.is_static is False else None
 
 
 def _first(kernels: Sequence[Kernel], call: Call) -> Verdict:
@@ -100,7 +117,7 @@ def _properties(kernels: Sequence[Kernel], call: Call) -> Iterator[tuple[str, ob
 
 def _typed_parameters(signature: Signature, call: Call) -> Iterator[tuple[str, str, str]]:
     for parameters, types in ((signature.inputs, call.inputs), (signature.outputs, call.outputs)):
-        for index, (type_name, _) in enumerate(types):
+        for index, (type_name, _, _) in enumerate(types):
             if type_name and (parameter := parameter_at(parameters, index)):
                 yield parameter.name, parameter.type, type_name
 
