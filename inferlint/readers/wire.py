@@ -100,7 +100,7 @@ def _past_short_fields(window: bytes, start: int) -> int | None:
     while at + 3 <= end and window[at] & 0x87 == 2 and window[at] > 7:
         low, high = window[at + 1], window[at + 2]
         after = at + 2 + low if low < 0x80 else at + 3 + (low & 0x7F | high << 7)
-        if (low >= 0x80 and high >= 0x80) or after > end:
+        if (low >= 0x80 and high >= 0x80) or after > end or after - at > LARGE:
             break
         at = after
     return at if at > start else None
