@@ -88,16 +88,18 @@ def annotate(
     """
     from inferlint.fixes.declare import declare
     from inferlint.writer import files
+    from inferlint.writer.document import Document
 
     for name, spec in (inputs or {}).items():
         if not isinstance(spec, str):
             raise InferlintError(f"a model cannot declare the elements of {name!r}; give its type")
     source = resolved(model)
     analysis = Request(read(source, None, inputs or {}), inputs or {}, dims or {}).analyze()
-    proto = files.load(source)
-    declare(proto, analysis, fix=fix)
+    document = Document(source)
+    declare(document.proto, analysis, fix=fix)
+    proto = document.whole()
     if output is not None:
-        files.save(proto, analysis.model.file, output)
+        files.save(document, output)
     return proto
 
 

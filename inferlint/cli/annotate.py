@@ -5,11 +5,13 @@ from pathlib import Path
 import click
 
 from inferlint.cli.options import PATH, Options, model_options
+from inferlint.cli.signals import tidy_on_termination
 from inferlint.cli.status import FINDINGS
 from inferlint.fixes.declare import declare
 from inferlint.text.spelling import counted
 from inferlint.text.terminal import printable
 from inferlint.writer import files
+from inferlint.writer.document import Document
 
 
 @click.command("annotate")
@@ -22,10 +24,11 @@ def command(model: Path, output: Path, fix: bool, options: Options) -> None:
     if options.flags.assume or options.flags.values:
         raise click.UsageError("a model cannot declare --assume or --value; fix a size with --dim")
     (job,) = options.jobs(model)
-    proto = files.load(model)
+    document = Document(model)
     analysis = job._replace(settings=job.settings._replace(assume=(), values={})).analyze()
-    tally = declare(proto, analysis, fix=fix)
-    lines = [f"Copied the weights to {copy}." for copy in files.save(proto, model, output)]
+    tally = declare(document.proto, analysis, fix=fix)
+    with tidy_on_termination():
+        lines = [f"Copied the weights to {copy}." for copy in files.save(document, output)]
     fixed = f", and fixed {counted(tally['fixed'], 'declaration')}" if tally["fixed"] else ""
     lines.append(f"Wrote {output} with the types of {counted(tally['declared'], 'value')}{fixed}.")
     if tally["false"]:

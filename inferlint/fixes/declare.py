@@ -78,7 +78,7 @@ class _Writer:
             value, declared = values.get(info.name), read_type(info.type)
             if isinstance(value, Tensor) and declared.kind in ("tensor", "unknown"):
                 if value.ranked and len(declared.shape or ()) != value.rank:
-                    info.type.Clear()
+                    _forget(info.type, value)
                 self._write(info.type, value)
 
     def graph(self, proto: Any, graph: Graph) -> None:
@@ -106,7 +106,9 @@ class _Writer:
                 infos[name] = [(proto.value_info.add(name=name), False)]
             for info, is_output in infos.get(name, ()):
                 stale = name in false or self._analysis.model.is_retyped
-                if stale and (usable or not is_output):
+                if stale and usable:
+                    _forget(info.type, value)
+                elif stale and not is_output:
                     info.type.Clear()
                 if usable:
                     self._write(info.type, value, keep_names=is_output)
@@ -145,6 +147,17 @@ class _Writer:
         while self._meanings.get(name, {size}) != {size}:
             name = f"({name})"
         return self._names.get(size, name)
+
+
+def _forget(type_: Any, value: Value) -> None:
+    """Clear what a type says of a value, and keep what its parts denote."""
+    if not (isinstance(value, Tensor) and type_.HasField("tensor_type")):
+        type_.ClearField("value")
+    elif value.ranked and len(type_.tensor_type.shape.dim) == value.rank:
+        for dim in type_.tensor_type.shape.dim:
+            dim.ClearField("value")
+    else:
+        type_.tensor_type.ClearField("shape")
 
 
 def _is_declarable(value: Value) -> bool:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import struct
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
 LARGE = 64 * 1024
 """A message up to this many bytes is kept whole."""
@@ -19,6 +20,10 @@ Bytes stand for a message that is bulk as a whole if it is large and starts with
 _NOTES = 1 << 28
 """Added to the number of a removed field, it gives that of the unknown field with its length."""
 
+_PLACE_TAG = _NOTES << 3 | 2
+"""That of the unknown field with a mark, and the span of a removed field."""
+
+_SPAN = struct.Struct("<QQ")
 _GROUP_START, _GROUP_END = 3, 4
 _HEADER = 20  # A tag and a length, at their longest.
 _MAX_DEPTH = 100  # As in protobuf's own parser.
@@ -28,33 +33,71 @@ class WireError(Exception):
     """The bytes are not a protobuf message."""
 
 
-def skim(file: BinaryIO, layout: Layout) -> bytes:
+class Span(NamedTuple):
+    """Whole fields that `skim` left in the file."""
+
+    start: int
+    stop: int
+
+
+def skim(file: BinaryIO, layout: Layout, mark: bytes = b"") -> bytes:
     """The file's message, with the bulk fields of its large messages removed.
 
-    `removed` tells of such a message how much it had in them.
+    `removed` tells of such a message how much it had in them. With a `mark`, which must be bytes
+    that no message has, `unskim` can put them back.
     """
-    return _skim(file, 0, file.seek(0, os.SEEK_END), layout, 0)
+    return _skim(file, Span(0, file.seek(0, os.SEEK_END)), layout, mark, 0)
 
 
-def _skim(file: BinaryIO, start: int, end: int, layout: Layout, depth: int) -> bytes:
-    if end - start <= LARGE or depth > _MAX_DEPTH:
-        return _read(file, start, end)
+def _skim(file: BinaryIO, whole: Span, layout: Layout, mark: bytes, depth: int) -> bytes:
+    kept, end = whole  # `kept` is where the bytes that are yet to be copied begin.
+    if end - kept <= LARGE or depth > _MAX_DEPTH:
+        return _read(file, kept, end)
     pieces = []
-    kept = start  # Where the bytes that are yet to be copied begin.
     lengths = Counter[int]()
-    for tag, head, body, stop in _bulky_fields(file, start, end, layout):
+    spans: list[Span] = []
+    for tag, head, body, stop in _bulky_fields(file, kept, end, layout):
         inner = layout[tag >> 3]
         if isinstance(inner, bytes) and _read(file, body, body + len(inner)) != inner:
             continue
         pieces.append(_read(file, kept, head))
         kept = stop
         if isinstance(inner, Mapping):
-            message = _skim(file, body, stop, inner, depth + 1)
-            pieces += _encode(tag), _encode(len(message)), message
+            pieces.append(_field(tag, _skim(file, Span(body, stop), inner, mark, depth + 1)))
         elif inner is None:
             lengths[tag >> 3] += stop - body
-    notes = (_encode((_NOTES + number) << 3) + _encode(n) for number, n in lengths.items())
+            spans.append(
+                Span(spans.pop().start if spans and spans[-1].stop == head else head, stop)
+            )
+    notes = [_encode((_NOTES + number) << 3) + _encode(n) for number, n in lengths.items()]
+    if mark:
+        notes += (_field(_PLACE_TAG, mark + _SPAN.pack(*span)) for span in spans)
     return b"".join([*pieces, _read(file, kept, end), *notes])
+
+
+def unskim(message: bytes, mark: bytes) -> list[bytes | Span]:
+    """The pieces of a message that was skimmed with a mark, and perhaps changed since."""
+    pieces: list[bytes | Span] = []
+    kept = head = 0
+    while (following := message.find(mark, head)) >= 0:
+        while head <= following:
+            start = head
+            tag, body = _varint(message, head)
+            length, body = _payload(message, tag, body)
+            head = body + length
+            if tag >> 3 >= _NOTES or head > following:
+                pieces.append(message[kept:start])
+                kept = head
+        if tag == _PLACE_TAG:
+            pieces.append(Span(*_SPAN.unpack_from(message, body + len(mark))))
+        else:
+            inner = unskim(message[body:head], mark)
+            pieces += _encode(tag), _encode(sum(map(length_of, inner))), *inner
+    return [*pieces, message[kept:]]
+
+
+def length_of(piece: bytes | Span) -> int:
+    return len(piece) if isinstance(piece, bytes) else piece.stop - piece.start
 
 
 def removed(message: Any) -> dict[int, int]:
@@ -135,6 +178,10 @@ def _varint(window: bytes, offset: int) -> tuple[int, int]:
         if byte < 0x80:
             return value, offset
     raise WireError("it ends in the middle of a number")
+
+
+def _field(tag: int, payload: bytes) -> bytes:
+    return b"".join([_encode(tag), _encode(len(payload)), payload])
 
 
 def _encode(value: int) -> bytes:

@@ -1,4 +1,4 @@
-"""Reads a whole ONNX model, and writes it so that its external data still resolves."""
+"""Writes a model whole or not at all, and so that its external data still resolves."""
 
 from __future__ import annotations
 
@@ -7,40 +7,21 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any
 
 from google.protobuf.message import EncodeError
 
 from inferlint.errors import InferlintError
-from inferlint.readers import is_caffe2
 from inferlint.readers.onnx import messages
 from inferlint.readers.onnx.storage import is_reachable
-from inferlint.readers.sources import Serialized, name_of, opened, suffix_of
 from inferlint.readers.wire import Layout
-
-if TYPE_CHECKING:
-    from onnx import ModelProto
-
-
-def load(source: Serialized | ModelProto) -> ModelProto:
-    """A model of our own to change, with the weights that its file holds. It was read before."""
-    proto: ModelProto = messages.schema().ModelProto()
-    if not isinstance(source, Path | bytes):
-        proto.CopyFrom(source)
-    elif is_caffe2(source):
-        lacks = "a Caffe2 net has no place for types"
-        raise InferlintError(f"{name_of(source)}: {lacks}; `shapes` prints them")
-    elif suffix_of(source) in messages.TEXT_FORMATS:
-        proto = messages.load(source)
-    else:
-        with opened(source) as file:
-            proto.ParseFromString(file.read())
-    return proto
+from inferlint.writer.document import Document
+from inferlint.writer.drafts import replacing
 
 
-def save(proto: ModelProto, source: Path | None, output: str | os.PathLike[str]) -> list[Path]:
+def save(document: Document, output: str | os.PathLike[str]) -> list[Path]:
     """Write a binary model. Returns the files of external data that had to be copied beside it."""
     path = Path(output)
     if path.suffix.lower() in messages.TEXT_FORMATS:
@@ -50,15 +31,14 @@ def save(proto: ModelProto, source: Path | None, output: str | os.PathLike[str])
             raise InferlintError(f"{path}: this is not a regular file")
         if not path.parent.is_dir():
             raise InferlintError(f"{path}: there is no folder {path.parent}")
-        content = proto.SerializeToString()
         file = _file_behind(path)
-        copies = _copies(proto, source, path, file) if source else {}
-        for copy, original in copies.items():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            with original.open("rb") as weights, _replacing(copy) as draft:
-                shutil.copyfileobj(weights, draft)
-        with _replacing(file) as draft:
-            draft.write(content)
+        copies = _copies(document.proto, document.file, path, file) if document.file else {}
+        with ExitStack() as drafts:  # The model takes its place last.
+            document.write(drafts.enter_context(replacing(file)))
+            for copy, original in copies.items():
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                with original.open("rb") as weights:
+                    shutil.copyfileobj(weights, drafts.enter_context(replacing(copy)))
     except OSError as error:
         raise InferlintError(f"{path}: {error.strerror}") from error
     except EncodeError as error:
@@ -75,7 +55,7 @@ def _file_behind(path: Path) -> Path:
     return path if re.search(r"[0-9a-f]{30}", target.name) else target
 
 
-def _copies(proto: ModelProto, source: Path, output: Path, file: Path) -> dict[Path, Path]:
+def _copies(proto: Any, source: Path, output: Path, file: Path) -> dict[Path, Path]:
     """Runtimes read external data only from within the model's folder, so it has to be there."""
     copies = {}
     folders = output.parent, file.parent
@@ -117,19 +97,3 @@ def _locations(message: Any, layout: Layout) -> Iterator[str]:
         if isinstance(inner := layout.get(field.number), Mapping):
             for item in [value] if hasattr(value, "ListFields") else value:
                 yield from _locations(item, inner)
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is whole."""
-    draft = path.with_name(f".inferlint-{os.urandom(8).hex()}")
-    try:
-        with draft.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -146,3 +146,19 @@ def test_weights_are_not_loaded(tmp_path):
     tracemalloc.stop()
     assert report.values["y"].shape == (1024, 2048)
     assert peak < len(weight.raw_data) / 8
+
+
+@seeded
+@given(randoms)
+def test_what_was_skimmed_with_a_mark_can_be_put_back_after_a_change(rng):
+    model = a_model(rng)
+    data, mark = model.SerializeToString(), rng.randbytes(16)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(wire, "LARGE", SMALL)
+        changed = onnx.ModelProto.FromString(wire.skim(io.BytesIO(data), MODEL, mark))
+    for each in (model, changed):
+        each.graph.initializer.reverse()
+        each.graph.doc_string = "longer than it was"
+    pieces = wire.unskim(changed.SerializeToString(), mark)
+    joined = b"".join(p if isinstance(p, bytes) else data[p.start : p.stop] for p in pieces)
+    assert onnx.ModelProto.FromString(joined) == model

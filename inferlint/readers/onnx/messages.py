@@ -48,23 +48,23 @@ def schema() -> ModuleType:
     return module
 
 
-def load(source: Serialized, *, whole: bool = False) -> Any:
-    """The ModelProto in a file. Unless `whole`, a binary one lacks its large tensors' data."""
+def load(source: Serialized, *, whole: bool = False, mark: bytes = b"") -> Any:
+    """The ModelProto in a file. Unless `whole`, a binary one is skimmed, with this mark."""
     text_format = TEXT_FORMATS.get(suffix_of(source))
     proto = (
         _load_text(source, text_format)
         if text_format and isinstance(source, Path)
-        else _load_binary(source, whole)
+        else _load_binary(source, whole, mark)
     )
     if not proto.HasField("graph"):
         raise _refusal(source, "it has no graph")
     return proto
 
 
-def _load_binary(source: Serialized, whole: bool) -> Any:
+def _load_binary(source: Serialized, whole: bool, mark: bytes) -> Any:
     try:
         with opened(source) as file:
-            message = skim(file, {} if whole else MODEL)
+            message = skim(file, {} if whole else MODEL, mark)
         return schema().ModelProto.FromString(message)
     except WireError as error:
         raise _refusal(source, f"it is truncated or damaged: {error}") from error
