@@ -220,6 +220,19 @@ g (double[N, 1, 8] x, double[2, 1, 3] w) => (double[N, 2, 6] y) {
 }"""),
         ("--target", "onnxruntime-cpu"),
     ),
+    "serving-mismatch": Code(
+        "error",
+        "A Triton `config.pbtxt` does not fit its model.",
+        "Triton refuses to load the model, or requests that the config admits fail or get wrong "
+        "results. The message names the field. With a `max_batch_size` above 0, `dims` leaves out "
+        "the first axis. `inferlint shapes --format triton` writes a config that fits.",
+        {
+            "1/model.onnxtxt": '<ir_version: 10, opset_import: ["" : 21]>\n'
+            "g (float[N, 4] x) => (float[N, 4] y) {\n  y = Relu (x)\n}\n",
+            "config.pbtxt": 'backend: "onnxruntime"\ndefault_model_filename: "model.onnxtxt"\n'
+            'max_batch_size: 8\ninput { name: "x" data_type: TYPE_FP32 dims: [-1, 4] }\n',
+        },
+    ),
     "target-fallback": Code(
         "warning",
         "The target backend runs an operator on the CPU instead.",

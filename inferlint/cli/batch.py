@@ -17,6 +17,7 @@ from inferlint.cli.options import Options
 from inferlint.errors import InferlintError
 from inferlint.project.names import Names
 from inferlint.render import Outcome
+from inferlint.serving import check_served
 
 Checked: TypeAlias = tuple[Outcome, Names | None]
 """What came of a file, and the names in its model if it was read."""
@@ -47,7 +48,7 @@ def _check(options: Options, path: Path) -> Checked:
     try:
         job = options.job(path)
         names = job.names
-        diagnostics = job.check(job.settings.target).diagnostics
+        diagnostics = [*job.check(job.settings.target).diagnostics, *check_served(job.model)]
         return Outcome(path, job.settings.judge(diagnostics)), names
     except Exception as error:
         reason = failure(error)

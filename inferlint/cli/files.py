@@ -9,19 +9,21 @@ from pathlib import Path
 from inferlint.errors import InferlintError
 from inferlint.project.config import Config
 from inferlint.readers import SHARED_SUFFIXES, holds_net
+from inferlint.readers.triton import CONFIG, is_config, versions_beside
 
 
 def models_in(paths: Iterable[Path], config: Config, *, only_nets: bool) -> list[Path]:
     """Each model once, in the order given and by name within a folder.
 
     A file that is named is taken for a model. With `only_nets` it is sifted like one in a folder.
+    A Triton config stands for the models beside it.
     """
     models: dict[str, Path] = {}
     for path in paths:
         if os.path.isdir(path):
             found = _nets(_walk(path, config), config)
         else:
-            found = _nets([path], config) if only_nets else iter([path])
+            found = _nets([path], config) if only_nets or is_config(path) else iter([path])
         for model in found:
             models.setdefault(os.path.abspath(model), model)
     return list(models.values())
@@ -31,6 +33,8 @@ def _walk(folder: Path, config: Config) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder, onerror=_refuse):
         folders[:] = sorted(name for name in folders if _is_own(Path(parent, name), config))
         yield from (Path(parent, name) for name in sorted(files) if not name.startswith("."))
+        linked = (Path(parent, name) for name in folders if os.path.islink(Path(parent, name)))
+        yield from filter(is_config, (link / CONFIG for link in linked))
 
 
 def _refuse(error: OSError) -> None:
@@ -44,8 +48,9 @@ def _is_own(folder: Path, config: Config) -> bool:
 
 
 def _nets(files: Iterable[Path], config: Config) -> Iterator[Path]:
-    nets = (_predict_net(file) or file for file in files)
-    return (net for net in nets if holds_net(net) and not config.excludes(net))
+    for file in files:
+        nets = versions_beside(file) if is_config(file) else [_predict_net(file) or file]
+        yield from (net for net in nets if holds_net(net) and not config.excludes(net))
 
 
 def _predict_net(file: Path) -> Path | None:

@@ -48,15 +48,15 @@ class Job(NamedTuple):
         return self.settings.request(self.model)
 
     def analyze(self) -> Analysis:
-        with self._naming_the_file():
+        with self.naming_the_file():
             return self.request.analyze()
 
     def check(self, target: str | Path | None = None) -> Result:
-        with self._naming_the_file():
+        with self.naming_the_file():
             return self.settings.request(self.model, target).check()
 
     @contextmanager
-    def _naming_the_file(self) -> Iterator[None]:
+    def naming_the_file(self) -> Iterator[None]:
         try:
             yield
         except InferlintError as error:

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from inferlint.cli.options import PATH, Options, assertion_option, model_options
+from inferlint.cli.serving import SERVING_FORMATS, print_settings
 from inferlint.cli.status import FINDINGS
 from inferlint.codes import Severity
 from inferlint.render import as_json, table, text
@@ -18,7 +19,12 @@ from inferlint.report import Report
 @model_options
 @assertion_option
 @click.option(
-    "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", *SERVING_FORMATS]),
+    default="text",
+    show_default=True,
+    help="triton writes a config.pbtxt, and trtexec the flags of an optimization profile.",
 )
 def command(model: Path, options: Options, severity: dict[str, Severity], form: str) -> None:
     """Print the dtype and shape of every value.
@@ -26,6 +32,9 @@ def command(model: Path, options: Options, severity: dict[str, Severity], form: 
     The sizes at which the model runs follow them.
     """
     [job] = options.flagged(severity=severity).jobs(model)
+    if form in SERVING_FORMATS:
+        print_settings(job, form)
+        return
     analysis, diagnostics = job.check()
     report = Report(job.request, analysis, job.settings.judge(diagnostics))
     if form == "json":

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from inferlint.cli.group import cli
 from inferlint.codes import BUILT_IN
 from inferlint.render.codes import command_for, manual, page
+from tests.models import write
 
 
 def check(arguments):
@@ -23,7 +24,7 @@ def check(arguments):
 def test_the_example_has_its_fault_and_no_other(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, text in BUILT_IN[code].example.items():
-        Path(name).write_text(text)
+        write(name, text)
     (run,) = json.loads(check([*command_for(code), "--format", "sarif"]))["runs"]
     assert {result["ruleId"] for result in run["results"]} == {code}
 

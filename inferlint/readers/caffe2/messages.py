@@ -71,16 +71,10 @@ def load(source: Serialized) -> Any:
 
 def parse_text(text: str) -> Any:
     """The NetDef in protobuf's text format. Raises `ValueError` if there is none."""
-    from google.protobuf import text_format
-
     from inferlint.readers.caffe2.schema import net_class
+    from inferlint.readers.protos import parsed
 
-    try:
-        return text_format.Parse(text, net_class()())
-    except RecursionError as error:
-        raise ValueError("its messages nest too deep") from error
-    except text_format.ParseError as error:
-        raise ValueError(str(error)[:200]) from error
+    return parsed(text, net_class()())
 
 
 def _skim_text(file: BinaryIO) -> Iterator[bytes]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
-from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from inferlint.readers.protos import message_class
 
-# A field is `number:name:type`, with `*` after a repeated type. Strings are read as bytes, because
-# Caffe2 never checks their encoding. `cuda_gpu_id` is what older text nets call `device_id`.
+# Strings are read as bytes, because Caffe2 never checks their encoding. `cuda_gpu_id` is what older
+# text nets call `device_id`.
 _MESSAGES = {
     "NetDef": """1:name:bytes 2:op:OperatorDef* 3:type:bytes 4:num_workers:int32
         5:device_option:DeviceOption 6:arg:Argument* 7:external_input:bytes*
@@ -40,22 +40,4 @@ _DATA_TYPES = """0:UNDEFINED 1:FLOAT 2:INT32 3:BYTE 4:STRING 5:BOOL 6:UINT8 7:IN
 
 @cache
 def net_class() -> Any:
-    """The class of `NetDef`, in a pool of its own so that it cannot clash with Caffe2's."""
-    file = descriptor_pb2.FileDescriptorProto(name="caffe2.proto", package="caffe2")
-    data_type = file.enum_type.add(name="DataType")
-    for number, name in (entry.split(":") for entry in _DATA_TYPES.split()):
-        data_type.value.add(name=name, number=int(number))
-    for message_name, table in _MESSAGES.items():
-        message = file.message_type.add(name=message_name)
-        for number, name, kind in (entry.split(":") for entry in table.split()):
-            field = message.field.add(name=name, number=int(number))
-            field.label = field.LABEL_REPEATED if kind.endswith("*") else field.LABEL_OPTIONAL
-            kind = kind.removesuffix("*")
-            if kind.islower():
-                field.type = field.Type.Value(f"TYPE_{kind.upper()}")
-            else:
-                field.type = field.TYPE_MESSAGE if kind in _MESSAGES else field.TYPE_ENUM
-                field.type_name = f".caffe2.{kind}"
-    pool = descriptor_pool.DescriptorPool()
-    pool.Add(file)
-    return message_factory.GetMessageClass(pool.FindMessageTypeByName("caffe2.NetDef"))
+    return message_class("caffe2", "NetDef", _MESSAGES, {"DataType": _DATA_TYPES})
