@@ -2,6 +2,7 @@ import pytest
 
 from inferlint import InferlintError
 from inferlint.targets import SHIPPED, Interval
+from inferlint.targets.catalog import OLDER
 from inferlint.targets.load import load
 
 ENTRY = 'format = 1\n[[kernels]]\noperators = ["Conv"]\n'
@@ -110,6 +111,8 @@ def test_a_file_from_windows_reads_the_same(tmp_path):
     assert [kernel.ranks for kernel in load(path).kernels["caffe2", "SpatialBN"]] == [Interval(2)]
 
 
-@pytest.mark.parametrize("path", SHIPPED.glob("*.toml"), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", [*SHIPPED.glob("*.toml"), *OLDER.glob("*.toml")], ids=lambda path: path.stem
+)
 def test_a_shipped_target_passes_the_checks_of_any_other_file(path):
     assert load(path) == load(path.stem)

@@ -1,14 +1,13 @@
 """The verdicts of `onnxruntime-cpu`, against whether onnxruntime makes a session."""
 
-import runpy
-
 import onnx
 import onnxruntime
 import pytest
 
 from inferlint import analyze
 from inferlint.targets import SHIPPED
-from tests.models import ROOT
+from scripts.targets import releases
+from scripts.targets.registry import Release
 
 DTYPES = ["float", "float16", "double", "bfloat16", "int8", "uint8", "int16", "int32", "int64"]
 UNARY = """Abs Celu Cos Elu Erf Gelu HardSigmoid HardSwish Identity LeakyRelu LogSoftmax
@@ -83,5 +82,4 @@ def test_a_function_whose_body_mixes_dtypes():
 
 
 def test_the_shipped_file_is_what_the_script_writes():
-    script = runpy.run_path(str(ROOT / "scripts/generate_targets.py"))
-    assert script["onnxruntime_cpu"]() == (SHIPPED / "onnxruntime-cpu.toml").read_text("utf-8")
+    assert releases.newest(Release()) == (SHIPPED / "onnxruntime-cpu.toml").read_text("utf-8")
