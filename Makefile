@@ -20,7 +20,7 @@ test-floors: .venv/floors/installed
 .venv/floors/installed: pyproject.toml | $(BIN)/pip
 	$(PYTHON) -m venv .venv/floors
 	.venv/floors/bin/pip install --quiet -e . hypothesis 'onnxruntime~=1.32.0' pytest
-	.venv/floors/bin/pip install --quiet --no-deps $$($(BIN)/python scripts/lowest_versions.py)
+	.venv/floors/bin/pip install --quiet $$($(BIN)/python scripts/lowest_versions.py)
 	@touch $@
 
 .venv/installed: pyproject.toml | $(BIN)/pip

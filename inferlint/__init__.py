@@ -10,12 +10,14 @@ __all__ = [
     "InferlintError",
     "InputRange",
     "Link",
+    "Repair",
     "Report",
     "ValueInfo",
     "Why",
     "analyze",
     "annotate",
     "diff",
+    "fix",
     "link",
     "why",
 ]
@@ -24,19 +26,21 @@ __all__ = [
 # use, and does without `typing`, which takes longer to import than all the rest.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from inferlint.api import analyze, annotate, diff, link, why
+    from inferlint.api import analyze, annotate, diff, fix, link, why
     from inferlint.chains import Why
     from inferlint.compare.result import Diff
     from inferlint.diagnostics import Diagnostic
+    from inferlint.fixes.result import Repair
     from inferlint.linking.result import Link
     from inferlint.report import Constraint, InputRange, Report, ValueInfo
 else:
     _MODULES = {
-        **dict.fromkeys(("analyze", "annotate", "diff", "link", "why"), "api"),
+        **dict.fromkeys(("analyze", "annotate", "diff", "fix", "link", "why"), "api"),
         **dict.fromkeys(("Constraint", "InputRange", "Report", "ValueInfo"), "report"),
         "Diagnostic": "diagnostics",
         "Diff": "compare.result",
         "Link": "linking.result",
+        "Repair": "fixes.result",
         "Why": "chains",
     }
 

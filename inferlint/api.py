@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from inferlint.chains import Why
     from inferlint.compare.result import Diff
+    from inferlint.fixes.result import Repair
     from inferlint.linking.result import Link
 
 
@@ -90,9 +91,7 @@ def annotate(
     from inferlint.writer import files
     from inferlint.writer.document import Document
 
-    for name, spec in (inputs or {}).items():
-        if not isinstance(spec, str):
-            raise InferlintError(f"a model cannot declare the elements of {name!r}; give its type")
+    _require_types(inputs or {})
     source = resolved(model)
     analysis = Request(read(source, None, inputs or {}), inputs or {}, dims or {}).analyze()
     document = Document(source)
@@ -101,6 +100,40 @@ def annotate(
     if output is not None:
         files.save(document, output)
     return proto
+
+
+def fix(
+    model: Source,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    inputs: Mapping[str, str] | None = None,
+    dims: Mapping[str, int] | None = None,
+    values: Mapping[str, int] | None = None,
+    batch: str | None = None,
+    target: str | os.PathLike[str] | None = None,
+    fold: bool = False,
+    unsafe: bool = False,
+) -> Repair:
+    """Repair an ONNX model, free its frozen sizes, or make it static.
+
+    `inputs` has the types that inputs are to have, and `dims` and `values` what is to be fixed.
+    `fold` folds constants, and `unsafe` allows the fixes that change results. The rest is as for
+    `analyze`. Without `output`, nothing is written.
+
+    If the model cannot be repaired, `InferlintError` names all that is in the way.
+    """
+    from inferlint.fixes import pipeline
+    from inferlint.writer.document import Document
+
+    _require_types(inputs or {})
+    order = pipeline.Order(inputs or {}, dims or {}, values or {}, batch, target, fold, unsafe)
+    return pipeline.fix(Document(resolved(model)), order, output)
+
+
+def _require_types(inputs: Mapping[str, object]) -> None:
+    for name, spec in inputs.items():
+        if not isinstance(spec, str):
+            raise InferlintError(f"a model cannot declare the elements of {name!r}; give its type")
 
 
 def diff(

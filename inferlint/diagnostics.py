@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from inferlint.codes import Severity
 from inferlint.text.spelling import spelled
@@ -59,6 +59,8 @@ class Diagnostic(NamedTuple):
     """The path of the model, if it was read from one."""
     works_at: Mapping[str, int] | None = None
     """Sizes near the witness that meet the contract."""
+    fix: Literal["safe", "unsafe"] | None = None
+    """Whether `fix` repairs it. An unsafe fix changes the model's results."""
 
     @property
     def path(self) -> tuple[str, ...]:

@@ -133,6 +133,8 @@ def with_values(model: Model, values: Mapping[str, int]) -> Model:
 
 def with_inputs(model: Model, specs: Mapping[str, Any]) -> Model:
     """The model with other input types. If they break its own, so do its other declarations."""
+    if not specs:
+        return model
     graph, declared = model.graph, dict(model.graph.inputs)
     for name in specs:
         if name not in declared:

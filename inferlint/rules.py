@@ -26,12 +26,15 @@ from inferlint.dims import (
     total,
     unequal,
 )
+from inferlint.engine.axes import AxesContext, CallContext, axes_rule
 from inferlint.engine.context import Context
 from inferlint.engine.join import common_type
 from inferlint.engine.ranges import RangeContext, range_rule
 from inferlint.engine.registry import rule
+from inferlint.engine.resize import ResizeContext, resize_rule, respell_rule
 from inferlint.engine.rows import RowContext, rows
 from inferlint.ir.dtypes import bit_width, integer_range, is_float, is_integer
+from inferlint.ir.edits import Restate
 from inferlint.ir.graph import Declared, Graph
 from inferlint.ir.ranges import Grid, Range, range_of
 from inferlint.ir.rows import Mixed, Rows, Shared
@@ -56,6 +59,8 @@ __all__ = [
     "SIZE_LIMIT",
     "UNKNOWN",
     "VARIES",
+    "AxesContext",
+    "CallContext",
     "Condition",
     "Context",
     "Declared",
@@ -72,6 +77,8 @@ __all__ = [
     "Range",
     "RangeContext",
     "Ratio",
+    "ResizeContext",
+    "Restate",
     "RowContext",
     "Rows",
     "SequenceOf",
@@ -84,6 +91,7 @@ __all__ = [
     "all_of",
     "any_of",
     "as_ratio",
+    "axes_rule",
     "bit_width",
     "broadcast",
     "cancel",
@@ -100,6 +108,8 @@ __all__ = [
     "range_of",
     "range_rule",
     "register_code",
+    "resize_rule",
+    "respell_rule",
     "rows",
     "rule",
     "scalar",

@@ -14,6 +14,7 @@ from inferlint.checks import (
     dropping,
     elements,
     frozen,
+    half,
     indices,
     inferred,
     namesakes,
@@ -44,4 +45,5 @@ _CHECKS = (
 @derived
 def findings(analysis: Analysis) -> Sequence[Finding]:
     """Everything that the reader, the walk and the checks found."""
-    return (*analysis.findings, *(found for each in _CHECKS for found in each.check(analysis)))
+    found = [*analysis.findings, *(found for each in _CHECKS for found in each.check(analysis))]
+    return tuple(half.with_their_cause(analysis, found))

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from inferlint.dims import Dim, Expr
 from inferlint.dims.polynomial import divide
 from inferlint.ir.analysis import Analysis
-from inferlint.ir.findings import Finding
+from inferlint.ir.edits import Free
+from inferlint.ir.findings import Finding, Fix
 from inferlint.ir.rows import Apart, Astride, How, Mixed, Shared
 from inferlint.ir.sizes import across, tensor_in
 from inferlint.ir.steps import Step, Variable
@@ -49,7 +50,19 @@ def check(analysis: Analysis) -> Iterator[Finding]:
                 code = "batch-coupled" if what == _WHAT["coupled"] else "batch-mixed"
                 message = f"{step.node.operator.type} {what}"
                 notes = (*_places(flow, step), f"it reaches the output {output.name!r}")
-                yield Finding(code, message, step, start, notes=notes, help=_HELP.get(what))
+                fix = unfolding(analysis, output) if what == _FOLDS else None
+                fix = fix and fix._replace(is_safe=False)
+                yield Finding(
+                    code, message, step, start, notes=notes, help=_HELP.get(what), fix=fix
+                )
+
+
+def unfolding(analysis: Analysis, variable: Variable) -> Fix | None:
+    """If a constant 1 has taken the place of the batch in a value, the fix that frees it."""
+    batch = batch_of(analysis)
+    if batch is None or analysis.model.ir_version is None or not _is_folded(variable, batch):
+        return None
+    return Fix.safe(Free(str(batch), 1)) if str(batch) in analysis.inputs.axes else None
 
 
 def _refutes_the_guess(analysis: Analysis, step: Step, what: str) -> bool:

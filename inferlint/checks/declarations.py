@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from inferlint.checks.batch import unfolding
 from inferlint.dims import Condition, Facts, Kind, Predicate, all_of, equal, negate
 from inferlint.dims.search import example, given_all
 from inferlint.ir.analysis import Analysis
-from inferlint.ir.findings import Finding, Fix, Redeclare
+from inferlint.ir.edits import Redeclare
+from inferlint.ir.findings import Finding, Fix
 from inferlint.ir.graph import Declared
 from inferlint.ir.steps import Body
 from inferlint.ir.values import UNKNOWN, OptionalOf, SequenceOf, Tensor, Value
 from inferlint.text.spelling import spelled
 
-_HELP = "correct or remove the declaration; `inferlint annotate --fix` does that"
+_HELP = "correct or remove the declaration; `inferlint fix` does that"
+_BAKED = "a constant 1 has taken the place of the batch on the way here; `inferlint fix` frees it"
 
 
 class _Verdict(NamedTuple):
@@ -48,8 +51,11 @@ def false_claims(analysis: Analysis, body: Body) -> Iterator[tuple[str, Finding]
                 cause=(declared, str(value), None if step else name),
                 notes=(f"for example, the two differ at {spelled(sizes)}",) if sizes else (),
                 help=_HELP,
-                fix=Fix([Redeclare(variable)], is_safe=True),
+                fix=Fix.safe(Redeclare(name), body),
             )
+            has_batch = isinstance(declared.shape and declared.shape[0], str) and not body.caller
+            if has_batch and (fix := unfolding(analysis, variable)):
+                finding = finding._replace(help=_BAKED, fix=fix)
             yield name, finding
 
 

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 
 from inferlint.ir.analysis import Analysis
 from inferlint.ir.dtypes import is_float
-from inferlint.ir.findings import Finding
+from inferlint.ir.edits import Clamp
+from inferlint.ir.findings import Finding, Fix
 from inferlint.ir.ranges import range_of
 from inferlint.ir.steps import Step, Variable
-from inferlint.ir.values import Tensor
+from inferlint.ir.values import Stored, Tensor
 from inferlint.passes.ranges import Ranges, ranges
 
 _EXTREME = 1e19  # Its square is about the most that float32 holds.
+_GREATEST = {"float16": 65504.0, "float32": 3.4028234663852886e38}
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
@@ -23,7 +25,22 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     for finding in flow.findings:
         is_nan = finding.code == "float-overflow"
         if finding.step and _reaches_output(flow, finding.step, as_float=is_nan):
-            yield finding
+            yield finding._replace(fix=_clamped(flow, finding.step)) if is_nan else finding
+
+
+def _clamped(flow: Ranges, step: Step) -> Fix | None:
+    """Where one constant is beyond the dtype of a mask, and comes to it unchanged."""
+    position = flow.told(step).mask
+    mask = None if position is None else step.operands[position]
+    if mask is None or (limit := _GREATEST.get(mask.type.type_name)) is None:
+        return None
+    while (source := mask.producer) and not source.node.operator.is_literal:
+        beyond = [each for each in source.reads if abs(flow[each].peak) > limit]
+        if len(beyond) != 1 or source.bodies:
+            return None
+        mask = beyond[0]
+    is_stored = isinstance(mask.computed, Stored)
+    return Fix.safe(Clamp(mask.name, limit), mask.body) if is_stored else None
 
 
 def _tensors(analysis: Analysis) -> Iterator[Tensor]:

@@ -9,16 +9,20 @@ from inferlint.dims import Predicate
 from inferlint.dims.facts import fixes_a_product
 from inferlint.dims.index import symbols_in
 from inferlint.dims.plainest import frozen_size
+from inferlint.engine.axes import axes_of
 from inferlint.ir.analysis import Analysis, is_switched
-from inferlint.ir.findings import Finding
+from inferlint.ir.edits import Free
+from inferlint.ir.findings import Finding, Fix
 from inferlint.passes.contract import contract
 from inferlint.passes.examples import examples
+from inferlint.passes.rows import batch_name
 from inferlint.text.spelling import each_of
 
 MAX_WITNESSED = 24
 """So many of these warnings get sizes at which the model fails."""
 
 _HELP = "compute this size from the input's shape and export again, or declare the axis fixed"
+_FIXABLE = f"`inferlint fix` frees it if it can; or {_HELP}"
 
 
 def freezes(analysis: Analysis, condition: Predicate) -> bool:
@@ -48,4 +52,15 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         message = f"{subject} declared dynamic, but the model runs only when {clause.condition}"
         witness = examples(analysis).failing(clause.condition) if index < MAX_WITNESSED else None
         finding = grounded(analysis, "dynamic-axis-fixed", message, clause, size)
-        yield finding._replace(help=_HELP, witness=witness)
+        fix = None if size is None else _fix(analysis, finding, symbol.name, size)
+        yield finding._replace(help=_FIXABLE if fix else _HELP, witness=witness, fix=fix)
+
+
+def _fix(analysis: Analysis, finding: Finding, symbol: str, size: int) -> Fix | None:
+    """Another size than the batch is worth freeing only if a target shape holds it."""
+    _, axis = analysis.inputs.axes[symbol]
+    if analysis.model.ir_version is None or axis is None or size == 0:
+        return None
+    is_batch = batch_name(analysis) == symbol or (batch_name(analysis) is None and axis == 0)
+    is_baked = size > 1 and finding.step and axes_of(finding.step, lambda _constant: None).regroups
+    return Fix.safe(Free(symbol, size)) if is_batch or is_baked else None

@@ -11,6 +11,7 @@ from inferlint.ir.graph import Model, Operator
 from inferlint.ir.steps import Step
 from inferlint.targets import STANDARD_DOMAIN, Target
 from inferlint.targets.advice import FREEZE, cast_to, for_limit, stand_ins
+from inferlint.targets.fixes import stamp, with_respelling
 from inferlint.targets.limits import Breach, apply_limits
 from inferlint.targets.load import load
 from inferlint.targets.match import DYNAMIC, Type, Verdict, unfit
@@ -36,7 +37,7 @@ def check(analysis: Analysis, target: str | os.PathLike[str]) -> tuple[Analysis,
             own = [step for step, verdict in verdicts.items() if verdict.support == support]
             analysis, breaches = _within_limits(analysis, runner, own)
             found += (_of_breach(backend, runner, breach) for breach in breaches)
-    return analysis, [_with_basis(backend, finding) for finding in found]
+    return analysis, [_with_basis(backend, with_respelling(finding)) for finding in found]
 
 
 def _with_basis(target: Target, finding: Finding) -> Finding:
@@ -54,7 +55,9 @@ def _of_model(model: Model, target: Target, reported: Collection[Hashable]) -> I
             f"but the model has {model.ir_version or 'none'}"
         )
         hint = "set the model's ir_version to one that the target takes and its opsets allow"
-        yield Finding("target-unsupported", message, cause=message, help=hint)
+        yield Finding(
+            "target-unsupported", message, cause=message, help=hint, fix=stamp(model, target)
+        )
     for domain, opset in model.opsets.items():
         if domain not in reported and (reason := _refuses_opset(target, domain, opset)):
             hint = "remove the import if no node uses it"

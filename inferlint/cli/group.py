@@ -15,7 +15,7 @@ from inferlint.text.spelling import did_you_mean
 from inferlint.text.terminal import printable
 from inferlint.version import __version__
 
-COMMANDS = ("check", "shapes", "why", "annotate", "diff", "link", "ops", "explain")
+COMMANDS = ("check", "fix", "shapes", "why", "annotate", "diff", "link", "ops", "explain")
 
 
 class _Commands(click.Group):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from inferlint.describe.locate import Lines, python_source
 from inferlint.describe.merge import merged
@@ -21,6 +21,7 @@ MAX_COUNTED = 20
 """Counting the values that a fault blocks takes a pass over the graph. So many faults get one."""
 
 _NOT_OF_INPUTS = ("invalid-graph", "opset-mismatch")
+_OF_DECLARATIONS = ("declaration-mismatch", "stale-declaration")
 _OF_THE_CONTRACT = ("input-constraint", "assumption-violated")
 """These are about the model's inputs, so they do without a table of the node's."""
 
@@ -52,6 +53,7 @@ class _Describer:
             witness=finding.witness,
             works_at=finding.works_at,
             file=str(file) if file else None,
+            fix=self._fix(finding),
         )
         if step is None:
             return diagnostic
@@ -71,10 +73,20 @@ class _Describer:
             other_paths=tuple(other.labels for other in others),
         )
 
+    def _fix(self, finding: Finding) -> Literal["safe", "unsafe"] | None:
+        """Only ONNX is written."""
+        if finding.fix is None or self._analysis.model.ir_version is None:
+            return None
+        return "safe" if finding.fix.is_safe else "unsafe"
+
     def _rests_on(self, finding: Finding) -> tuple[str, ...]:
         """The names of axes that were taken at their word, where the step reads such an input."""
         relations = self._analysis.inputs.relations
-        if not relations or finding.step is None or not (finding.sizes or finding.fix):
+        if (
+            not relations
+            or finding.step is None
+            or not (finding.sizes or finding.code in _OF_DECLARATIONS)
+        ):
             return ()
         sources = self._operands.inputs_behind(finding.step)
         return tuple(f"this rests on a name: {r}" for r in relations if r.input in sources)

@@ -8,7 +8,8 @@ from typing import Any, NoReturn, TypeVar
 from inferlint.dims import Condition, Dim, Kind, UndecidedError, equal, negate, size_of, symbols_of
 from inferlint.engine.state import Found, RuleError, Site, State
 from inferlint.ir.dtypes import ONNX_DTYPES
-from inferlint.ir.findings import Finding
+from inferlint.ir.edits import Restate
+from inferlint.ir.findings import Finding, Fix
 from inferlint.ir.graph import Operator
 from inferlint.ir.values import Shape, Tensor
 from inferlint.text.spelling import one_of
@@ -67,12 +68,18 @@ class Demands:
         """End with an error. `sizes` are those in conflict: the message says where each is from."""
         raise RuleError(code, f"{self.op_type} needs {need}", sizes=tuple(sizes), help=help)
 
-    def warn(self, code: str, message: str, *, help: str | None = None) -> None:
-        """Report a warning or a note, and go on. A code that is not registered is a warning."""
+    def warn(
+        self, code: str, message: str, *, help: str | None = None, fix: Restate | None = None
+    ) -> None:
+        """Report a warning or a note, and go on. A code that is not registered is a warning.
+
+        `fix` is the call as it was meant, which `inferlint fix --unsafe` puts in its place.
+        """
         self._warnings += 1
         finding = Finding(
             code, message, ordinal=self._warnings, help=help, default_severity="warning"
         )
+        finding = finding._replace(fix=fix and Fix.unsafe(fix))
         self._state.scope.found.append(Found(self._site, finding))
 
     def give_up(self, reason: str) -> NoReturn:

@@ -10,7 +10,8 @@ from inferlint.engine.plans import Plans
 from inferlint.engine.state import Entry, Found, Frame, Scope, Site
 from inferlint.engine.symbols import Fresh
 from inferlint.ir.analysis import Analysis, Inputs
-from inferlint.ir.findings import Finding
+from inferlint.ir.edits import Edit
+from inferlint.ir.findings import Finding, Fix
 from inferlint.ir.graph import Node
 from inferlint.ir.steps import Body, Call, Need, Premise, Record, Requirement, Step
 
@@ -19,8 +20,8 @@ def freeze(plans: Plans, inputs: Inputs, shipped: Facts, main: Frame, fresh: Fre
     scope, freezer = main.scope, _Freezer(plans, main.scope)
     frames = [main, *(entry.frame for entry in scope.entries)]
     remarks = [
-        Found(_site_of(node, frames), Finding(code, message, cause=index))
-        for index, (code, message, node) in enumerate(plans.model.remarks)
+        Found(_site_of(node, frames), Finding(code, message, cause=index, fix=_safe(edit)))
+        for index, (code, message, node, edit) in enumerate(plans.model.remarks)
     ]
     return Analysis(
         plans.model,
@@ -35,6 +36,10 @@ def freeze(plans: Plans, inputs: Inputs, shipped: Facts, main: Frame, fresh: Fre
         plans.defaults,
         frozenset(fresh.counts),
     )
+
+
+def _safe(edit: Edit | None) -> Fix | None:
+    return None if edit is None else Fix.safe(edit)
 
 
 def _site_of(node: Node | None, frames: list[Frame]) -> Site | None:

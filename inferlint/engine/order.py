@@ -8,6 +8,7 @@ from heapq import heappop, heappush
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from inferlint.ir.edits import Edit, SortNodes
 from inferlint.ir.graph import Graph, Node
 
 
@@ -19,6 +20,7 @@ class Flaw(NamedTuple):
     lost: Sequence[str] = ()
     help: str | None = None
     code: str = "invalid-graph"
+    edit: Edit | None = None
 
 
 def in_order(
@@ -58,7 +60,15 @@ def _unsorted(order: list[Node], producers: dict[str, Node | None], code: str) -
             if source.index > node.index and place[source] < place[node]:
                 early = f"this one comes before {source.label}, whose output it reads"
                 hint = "sort the nodes topologically"
-                return [Flaw(f"nodes are not sorted: {early}", node, help=hint, code=code)]
+                return [
+                    Flaw(
+                        f"nodes are not sorted: {early}",
+                        node,
+                        help=hint,
+                        code=code,
+                        edit=SortNodes(),
+                    )
+                ]
     return []
 
 

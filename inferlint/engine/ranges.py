@@ -46,6 +46,7 @@ class RangeContext:
         self.counted: int | None = None
         self.factors: tuple[int, ...] = ()
         self.is_filter = False
+        self.mask: int | None = None
 
     @property
     def attributes(self) -> Mapping[str, Any]:
@@ -83,10 +84,16 @@ class RangeContext:
             seen.update(sources)
         return False
 
-    def warn(self, code: str, message: str, *, help: str | None = None) -> None:
-        """Report a fault in the result. It is dropped if the result reaches no output."""
+    def warn(
+        self, code: str, message: str, *, help: str | None = None, mask: int | None = None
+    ) -> None:
+        """Report a fault in the result. It is dropped if the result reaches no output.
+
+        `mask` is an input whose infinities the greatest finite number would do for.
+        """
         found = Finding(code, message, self._step, message, help=help, default_severity="warning")
         self.findings.append(found)
+        self.mask = mask
 
     def looks_up(self, indices: int, table: int, least: int, greatest: int) -> None:
         """The node fails unless each element of `indices` is within these bounds."""

@@ -15,7 +15,7 @@ from inferlint.ir.graph import Operator
 Rule: TypeAlias = Callable[..., Any]
 R = TypeVar("R", bound=Rule)
 
-Aspect: TypeAlias = Literal["shape", "rows", "range", "cost"]
+Aspect: TypeAlias = Literal["shape", "rows", "range", "axes", "resize", "respell", "cost"]
 """The kinds of rule. Where an operator lacks one, that aspect of it is unknown."""
 
 

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Literal, NamedTuple, TypeAlias
 
 from inferlint.engine.order import Flaw, in_order
+from inferlint.ir.edits import PassThrough, RenameNodes
 from inferlint.ir.graph import Graph, Node
 from inferlint.ir.values import Tensor
 
@@ -75,7 +76,8 @@ def _repeated_constants(graph: Graph) -> set[str]:
 def _returned_from_outside(graph: Graph, outer: Sequence[str]) -> Iterator[Flaw]:
     for name in filter(outer.__contains__, graph.outputs):
         message = f"the subgraph {graph.name!r} returns {name!r}, a value of the graph around it"
-        yield Flaw(message, help="pass it through an Identity node inside the subgraph")
+        hint = "pass it through an Identity node inside the subgraph"
+        yield Flaw(message, help=hint, edit=PassThrough(name))
 
 
 def _shadowed(graph: Graph, role: GraphRole) -> Iterator[Flaw]:
@@ -146,7 +148,8 @@ def _duplicate_names(graph: Graph) -> Iterator[Flaw]:
         named.setdefault(node.name, []).append(node)
     tolerated = []
     for name, nodes in named.items():
-        flaw = Flaw(f"{len(nodes)} nodes are named {name!r}; names must be unique", nodes[-1])
+        message = f"{len(nodes)} nodes are named {name!r}; names must be unique"
+        flaw = Flaw(message, nodes[-1], edit=RenameNodes())
         if sum(not node.operator.is_literal for node in nodes) > 1:
             yield flaw
         elif len(nodes) > 1:

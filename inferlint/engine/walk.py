@@ -16,7 +16,7 @@ from inferlint.engine.schema import check_inputs, check_outputs, dtypes_only, is
 from inferlint.engine.state import Entry, Found, Frame, RuleError, Site, State
 from inferlint.errors import InferlintError
 from inferlint.ir.analysis import Inputs
-from inferlint.ir.findings import Finding
+from inferlint.ir.findings import Finding, Fix
 from inferlint.ir.graph import Function, Graph, Operator
 from inferlint.ir.settling import is_unwieldy
 from inferlint.ir.values import UNKNOWN, Tensor, Value
@@ -76,8 +76,9 @@ class Walk:
         if frame.depth > limits.MAX_NESTING:
             raise InferlintError(f"its calls nest to a depth of over {limits.MAX_NESTING}")
         frame.nodes, flaws, ambiguous = self._plans.structure(graph, frame.role)
-        for index, (message, node, lost, hint, code) in enumerate(flaws):
-            finding = Finding(code, message, cause=(graph, index), help=hint)
+        for index, (message, node, lost, hint, code, edit) in enumerate(flaws):
+            fix = None if edit is None else Fix.safe(edit)
+            finding = Finding(code, message, cause=(graph, index), help=hint, fix=fix)
             site = Site(frame, node) if node else frame.site
             self._state.scope.found.append(Found(site, finding, lost))
         return ambiguous

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from inferlint.checks.declarations import false_claims
 from inferlint.dims import Dim, symbols_of
 from inferlint.engine.workspace import workspace
 from inferlint.errors import InferlintError
+from inferlint.fixes.protos import paired
 from inferlint.ir.analysis import Analysis
 from inferlint.ir.dtypes import ONNX_NUMBERS
 from inferlint.ir.graph import Graph
@@ -22,30 +23,23 @@ _FIELDS = {SequenceOf: "sequence_type", OptionalOf: "optional_type"}
 
 
 @workspace()
-def declare(proto: Any, analysis: Analysis, *, fix: bool) -> Counter[str]:
-    """Counts the values that are `declared`, `unknown`, `fixed` and left `false`."""
-    writer = _Writer(analysis, fix)
+def declare(proto: Any, analysis: Analysis, *, fix: bool, add: bool = True) -> Counter[str]:
+    """Counts the values that are `declared`, `unknown`, `fixed` and left `false`.
+
+    Without `add`, a value that has no declaration gets none. Nor do those in a function, whose
+    shapes differ from call to call.
+    """
+    writer = _Writer(analysis, fix, add)
     writer.inputs(proto.graph.input)
-    for graph_proto, graph in _graphs(proto.graph, analysis.model.graph):
+    for graph_proto, graph in paired(proto.graph, analysis.model.graph):
         writer.graph(graph_proto, graph)
     writer.tally["unknown"] = len(unknowns(analysis))
     return writer.tally
 
 
-def _graphs(proto: Any, graph: Graph) -> Iterator[tuple[Any, Graph]]:
-    """Function bodies are not among them: their shapes differ from call to call."""
-    yield proto, graph
-    for node in graph.nodes:
-        if not node.operator.graphs:
-            continue
-        for attribute in proto.node[node.index].attribute:
-            if isinstance(inner := node.operator.attributes.get(attribute.name), Graph):
-                yield from _graphs(attribute.g, inner)
-
-
 class _Writer:
-    def __init__(self, analysis: Analysis, fix: bool) -> None:
-        self._analysis, self._fix = analysis, fix
+    def __init__(self, analysis: Analysis, fix: bool, add: bool) -> None:
+        self._analysis, self._fix, self._add = analysis, fix, add
         self.tally = Counter[str]()
         self._bodies: dict[Graph, list[Body]] = {}
         for body in analysis.bodies:
@@ -86,8 +80,7 @@ class _Writer:
             raise InferlintError("a value whose name is not UTF-8 cannot be declared; rename it")
         if not (bodies := self._bodies.get(graph)):
             return
-        fixes = (found.fix for body in bodies for _, found in false_claims(self._analysis, body))
-        false = {edit.variable.name for fix in fixes if fix for edit in fix.edits}
+        false = {name for body in bodies for name, _ in false_claims(self._analysis, body)}
         infos: dict[str, list[tuple[Any, bool]]] = {}
         for group, is_output in ((proto.value_info, False), (proto.output, True)):
             for info in group:
@@ -102,7 +95,7 @@ class _Writer:
             usable = _is_declarable(value) and all(str(other) == str(value) for other in others)
             if name in computed and (graph, name) not in self._unknown:
                 self.tally["declared"] += 1
-            if usable and name not in infos:
+            if usable and self._add and name not in infos:
                 infos[name] = [(proto.value_info.add(name=name), False)]
             for info, is_output in infos.get(name, ()):
                 stale = name in false or self._analysis.model.is_retyped

@@ -3,30 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from inferlint.codes import Severity, severity_of
 from inferlint.dims import Dim, Predicate
+from inferlint.ir.edits import Edit
 from inferlint.ir.sizes import Size
-from inferlint.ir.steps import Need, Requirement, Step, Variable
+from inferlint.ir.steps import Body, Need, Requirement, Step, Variable
 
 _OF_THE_ANALYSIS = ("not-inferred", "rule-crashed")
 
 
-class Redeclare(NamedTuple):
-    """Declare a value as what it was inferred to be."""
-
-    variable: Variable
-
-
-Edit: TypeAlias = Redeclare
-
-
 class Fix(NamedTuple):
-    """The edits that repair a finding. They are safe if the model's results stay the same."""
+    """The edits that repair a finding. They are safe if the model's results stay the same.
 
-    edits: Sequence[Edit]
+    An edit applies at its step or body. With neither, that is the finding's, or the main graph.
+    """
+
+    edits: Sequence[tuple[Step | Body | None, Edit]]
     is_safe: bool
+
+    @classmethod
+    def safe(cls, edit: Edit, at: Step | Body | None = None) -> Fix:
+        return cls([(at, edit)], is_safe=True)
+
+    @classmethod
+    def unsafe(cls, edit: Edit) -> Fix:
+        return cls([(None, edit)], is_safe=False)
 
 
 class Finding(NamedTuple):

@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from inferlint.dims import Dim
+from inferlint.ir.edits import Edit
 from inferlint.ir.values import (
     UNKNOWN,
     VARIES,
@@ -248,6 +249,7 @@ class Remark(NamedTuple):
     code: str
     message: str
     node: Node | None = None
+    edit: Edit | None = None
 
 
 class Model(NamedTuple):

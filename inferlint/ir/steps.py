@@ -114,6 +114,10 @@ class Body:
         return self.record.settle(self.computed(name))
 
     @cached_property
+    def constant_names(self) -> frozenset[str]:
+        return frozenset(name for name, _ in self.graph.constants)
+
+    @cached_property
     def producers(self) -> Mapping[str, Node]:
         return {name: node for node in self.nodes for name in node.outputs if name}
 

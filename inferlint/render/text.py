@@ -46,7 +46,17 @@ def _summary(outcomes: Sequence[Outcome]) -> str:
         return ""
     verdict = ", ".join(tally if counts["error"] else [style("no errors", "green"), *tally])
     checked = f"Checked {counted(len(outcomes) - failed, 'model')}: {verdict}"
-    return f"{checked}; {unchecked}." if failed else f"{checked}."
+    summary = f"{checked}; {unchecked}." if failed else f"{checked}."
+    return "\n".join(filter(None, [summary, _fixable(outcomes)]))
+
+
+def _fixable(outcomes: Sequence[Outcome]) -> str:
+    fixes = Counter(found.fix for outcome in outcomes for found in outcome.diagnostics)
+    safe, unsafe = fixes["safe"], fixes["unsafe"]
+    if not safe:
+        return f"`inferlint fix --unsafe` repairs {unsafe:,} of them." if unsafe else ""
+    more = f", and with --unsafe {unsafe:,} more" if unsafe else ""
+    return f"`inferlint fix` repairs {safe:,} of them{more}."
 
 
 def _line(found: Diagnostic) -> str:

@@ -7,6 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
+from inferlint.ir.edits import Import
 from inferlint.ir.graph import Function, Graph, Model, Remark
 from inferlint.readers.onnx.convert import Converter, Reading, domain_name, read_opsets
 from inferlint.readers.onnx.storage import ExternalData
@@ -33,7 +34,7 @@ def read_model(proto: Any, file: Path | None = None, *, scan: bool = False) -> M
     graph = Converter(opset_of, reading).graph(proto.graph, overridable=proto.ir_version >= 4)
     functions = _functions(proto, opsets | implied, reading)
     remarks = [
-        *(Remark("breaks-spec", _not_imported(*opset)) for opset in implied.items()),
+        *(_not_imported(*opset) for opset in implied.items()),
         *reading.remarks,
         *_idle_recursion(graph, functions),
         *_flawed_weights(reading),
@@ -57,9 +58,9 @@ def standalone(opsets: Mapping[str, int]) -> Converter:
     return Converter(opsets.get, Reading(Constants(ExternalData(None)), 0), in_function=True)
 
 
-def _not_imported(domain: str, opset: int) -> str:
+def _not_imported(domain: str, opset: int) -> Remark:
     uses = f"the model uses the domain {domain or 'ai.onnx'!r}, but does not import it"
-    return f"{uses}; it is read as opset {opset}"
+    return Remark("breaks-spec", f"{uses}; it is read as opset {opset}", edit=Import(domain, opset))
 
 
 def _functions(

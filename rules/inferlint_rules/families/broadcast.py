@@ -17,9 +17,9 @@ from inferlint.rules import (
     rule,
 )
 from inferlint_rules.families.arithmetic import Fold, converted, evaluate
+from inferlint_rules.families.axes import by_element
 from inferlint_rules.families.elements import is_small, repeated, span_of
 from inferlint_rules.families.ramps import WIDE_DTYPES, Ramp, ramp_of
-from inferlint_rules.families.rows import rows_elementwise
 from inferlint_rules.families.tolerance import expect_rank
 
 
@@ -39,7 +39,7 @@ def elementwise_broadcast(
     def broadcasting(c: Context, *inputs: Tensor) -> Tensor:
         return elementwise(c, inputs, fold, dtype)
 
-    rows_elementwise(*op_types, since=since, domain=domain)
+    by_element(*op_types, since=since, domain=domain)
 
 
 def elementwise_unary(*op_types: str, fold: Fold, since: int = 1, domain: str = "") -> None:
@@ -49,7 +49,7 @@ def elementwise_unary(*op_types: str, fold: Fold, since: int = 1, domain: str = 
     def unary(c: Context, x: Tensor) -> Tensor:
         return mapped(x, fold)
 
-    rows_elementwise(*op_types, since=since, domain=domain)
+    by_element(*op_types, since=since, domain=domain)
 
 
 def mapped(x: Tensor, fold: Fold) -> Tensor:

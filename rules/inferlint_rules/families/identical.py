@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Tensor, rule
-from inferlint_rules.families.rows import rows_like_first
+from inferlint_rules.families.axes import by_element
 
 
 def identical_to_input(
@@ -19,4 +19,4 @@ def identical_to_input(
 def pointwise(*op_types: str, dtype: str | None = None, domain: str = "") -> None:
     """As `identical_to_input`, where each element of the output depends on that of the input."""
     identical_to_input(*op_types, dtype=dtype, domain=domain)
-    rows_like_first(*op_types, domain=domain)
+    by_element(*op_types, domain=domain)

@@ -51,10 +51,10 @@ def multiply(c: RangeContext, a: Range, b: Range) -> Range:
     _expect_numbers(c, a, b)
     c.multiplies(0, 1)
     product = _at_corners(operator.mul, a, b)
-    for x, other in ((a, b), (b, a)):
+    for position, (x, other) in enumerate(((a, b), (b, a))):
         if math.isinf(x.peak) and _meets_zero(x, other):
             message = f"{c.op_type} gives NaN where it multiplies {_infinity(c, x)} by 0"
-            c.warn("float-overflow", message, help=f"mask with Where; or {_WIDEN}")
+            c.warn("float-overflow", message, help=f"mask with Where; or {_WIDEN}", mask=position)
         if other.admits(0) and not x.is_finite:
             product = product._replace(nan=True)
         if x.peak and other.only:

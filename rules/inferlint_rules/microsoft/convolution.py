@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Tensor, product, rule
-from inferlint_rules.families.rows import rows_leading
+from inferlint_rules.families.axes import by_leading_axes
 from inferlint_rules.families.tolerance import is_empty
 from inferlint_rules.families.window import (
     convolution_shape,
@@ -20,8 +20,8 @@ from inferlint_rules.microsoft._channels import channels_first, in_layout
 from inferlint_rules.microsoft._checks import require_rank_0, require_scalars, required, tolerate
 from inferlint_rules.onnx import quantization
 
-rows_leading("NhwcConv", "NhwcMaxPool", "QLinearConv", domain=DOMAIN)
-rows_leading("QLinearAveragePool", "QLinearGlobalAveragePool", domain=DOMAIN)
+by_leading_axes("NhwcConv", "NhwcMaxPool", "QLinearConv", domain=DOMAIN)
+by_leading_axes("QLinearAveragePool", "QLinearGlobalAveragePool", domain=DOMAIN)
 
 
 @rule("FusedConv", "NhwcFusedConv", "NhwcConv", domain=DOMAIN)

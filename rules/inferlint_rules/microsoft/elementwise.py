@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Tensor, ceil_div, equal, rule
+from inferlint_rules.families.axes import by_element
 from inferlint_rules.families.broadcast import elementwise, require_broadcasts_to
 from inferlint_rules.families.identical import pointwise
 from inferlint_rules.families.normalization import require_per_channel
-from inferlint_rules.families.rows import rows_elementwise
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._checks import last_axis, require_any_shape
 
 pointwise("Gelu", "QuickGelu", "SampleOp", domain=DOMAIN)
 
-rows_elementwise("BiasGelu", "FastGelu", "BiasAdd", domain=DOMAIN)
+by_element("BiasGelu", "FastGelu", "BiasAdd", domain=DOMAIN)
 
 
 @rule("BiasGelu", "FastGelu", "BiasAdd", domain=DOMAIN)

@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, RowContext, Rows, Tensor, equal, rows, rule
+from inferlint.rules import (
+    AxesContext,
+    Context,
+    RowContext,
+    Rows,
+    Tensor,
+    axes_rule,
+    equal,
+    rows,
+    rule,
+)
 from inferlint_rules.families.normalization import require_groups, require_per_channel
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._channels import in_layout
@@ -35,6 +45,11 @@ def skip_normalization_rows(r: RowContext, x: Tensor, *others: Tensor | None) ->
     """The last output is the sum before it is normalized."""
     total = r.joined(*map(r.aligned, (x, *others)))
     return [r.joined(r.kept(x, across=[-1]), total), None, None, total]
+
+
+@axes_rule("SkipLayerNormalization", "SkipSimplifiedLayerNormalization", domain=DOMAIN)
+def skip_normalization_axes(a: AxesContext, x: Tensor, skip: Tensor) -> None:
+    a.broadcast(x, skip, along=[-1], lifted=None)
 
 
 @rule("SkipSimplifiedLayerNormalization", domain=DOMAIN)

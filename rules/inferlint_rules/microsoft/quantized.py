@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Range, RangeContext, Tensor, range_rule, rule
+from inferlint_rules.families.axes import by_element
 from inferlint_rules.families.bounds import joined
 from inferlint_rules.families.broadcast import elementwise
 from inferlint_rules.families.grids import dequantized, on_quantized, quantized
 from inferlint_rules.families.layout import concatenated
 from inferlint_rules.families.reduce import reduced
-from inferlint_rules.families.rows import rows_elementwise
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._checks import (
     expect_scalars,
@@ -23,7 +23,7 @@ from inferlint_rules.onnx import quantization
 rule("QuantizeLinear", domain=DOMAIN)(quantization.quantize_linear)
 rule("DequantizeLinear", domain=DOMAIN)(quantization.dequantize_linear)
 
-rows_elementwise("QLinearAdd", "QLinearMul", "QLinearLeakyRelu", "QLinearSigmoid", domain=DOMAIN)
+by_element("QLinearAdd", "QLinearMul", "QLinearLeakyRelu", "QLinearSigmoid", domain=DOMAIN)
 
 
 @rule("QLinearLeakyRelu", "QLinearSigmoid", domain=DOMAIN)

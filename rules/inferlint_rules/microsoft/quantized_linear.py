@@ -6,6 +6,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from inferlint.rules import Context, Dim, Shape, Tensor, ceil_div, equal, rule
+from inferlint_rules.families.axes import along_last_axis
 from inferlint_rules.families.layout import require_indices
 from inferlint_rules.families.matmul import gemm_shape, matmul_shape
 from inferlint_rules.families.quantization import (
@@ -13,12 +14,11 @@ from inferlint_rules.families.quantization import (
     require_per_tensor,
     require_per_tensor_or_channel,
 )
-from inferlint_rules.families.rows import rows_along_last
 from inferlint_rules.families.tolerance import is_empty
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._checks import last_axis, require_any_shape, require_one_of, tolerate
 
-rows_along_last("MatMulNBits", "MatMulBnb4", domain=DOMAIN)
+along_last_axis("MatMulNBits", "MatMulBnb4", domain=DOMAIN)
 
 
 class Blocks(NamedTuple):

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from inferlint.rules import (
+    AxesContext,
     Context,
     Dim,
     Graph,
     RowContext,
     Rows,
     Tensor,
+    axes_rule,
     equal,
     product,
     rows,
@@ -24,6 +26,7 @@ from inferlint_rules.families.attention import (
     require_head_groups,
     split_heads,
 )
+from inferlint_rules.families.axes import by_sample
 from inferlint_rules.families.broadcast import broadcast_shapes, require_broadcasts_to
 from inferlint_rules.families.layout import replaced, require_indices
 from inferlint_rules.families.tolerance import expect_choice, expect_rank, tolerate
@@ -92,6 +95,19 @@ def attention_rows(
     keys = (r.carried(x, {0: 0}, [-2]) for x in (key, value))
     of_mask = r.carried(mask, {0: 0} if mask and mask.rank == 4 else {})
     return r.joined(*keys, of_mask, *(r.carried(x, {0: 0}) for x in (query, *caches)))
+
+
+@axes_rule("Attention", since=23)
+def attention_axes(
+    a: AxesContext, query: Tensor, key: Tensor, value: Tensor, *others: Tensor | None
+) -> None:
+    mask, past_key, past_value, lengths = (*others, *[None] * 4)[:4]
+    batches = dict.fromkeys((query, key, value, past_key, past_value, lengths), 0)
+    a.tie(batches | {mask: -4}, 0)
+    a.tie({query: -2, mask: -2}, [-2], parallel=False)
+    a.tie({key: -2, value: -2} | ({} if past_key else {mask: -1}))
+    a.tie({past_key: -2, past_value: -2})
+    a.any_size(mask, [-1])
 
 
 def _runs_as_function(c: Context, query: Tensor, mask: Tensor | None) -> bool:
@@ -236,6 +252,15 @@ def rotary_rows(
     r: RowContext, x: Tensor, cos: Tensor, sin: Tensor, positions: Tensor | None = None
 ) -> Rows:
     return r.joined(*(r.carried(each, {0: 0}) for each in (x, cos, sin, positions)))
+
+
+@axes_rule("RotaryEmbedding", since=23)
+def rotary_axes(
+    a: AxesContext, x: Tensor, cos: Tensor, sin: Tensor, positions: Tensor | None = None
+) -> None:
+    by_token = (cos, sin) if positions is None else (positions,)
+    by_sample(a, x, *by_token)
+    a.tie({x: -2} | dict.fromkeys(by_token, 1), -2)
 
 
 @rule("TensorScatter")

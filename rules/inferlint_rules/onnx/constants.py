@@ -5,18 +5,23 @@ from __future__ import annotations
 import math
 
 from inferlint.rules import (
+    AxesContext,
     Context,
     Dim,
     Range,
     RangeContext,
     Ratio,
+    ResizeContext,
+    Restate,
     Tensor,
     Value,
+    axes_rule,
     ceil_div,
     is_integer,
     maximum,
     range_of,
     range_rule,
+    resize_rule,
     rule,
     scalar,
     unequal,
@@ -24,6 +29,7 @@ from inferlint.rules import (
 )
 from inferlint_rules.families import arithmetic, floats
 from inferlint_rules.families.arithmetic import stored
+from inferlint_rules.families.axes import computable
 from inferlint_rules.families.broadcast import require_scalar
 from inferlint_rules.families.elements import is_small, is_static, repeated
 from inferlint_rules.families.floats import Real, Rounded
@@ -32,6 +38,8 @@ from inferlint_rules.families.rounding import named
 from inferlint_rules.families.tolerance import expect_rank, tolerate
 
 _LITERALS = {"int": "int64", "float": "float32", "string": "string"}
+
+computable("Constant", "Range", "EyeLike")
 
 
 @rule("Constant")
@@ -61,6 +69,16 @@ def constant_of_shape(c: Context, shape: Tensor, *, value: Tensor | None = None)
     return repeated(filler.reshaped(()), dims)
 
 
+@axes_rule("ConstantOfShape")
+def filled_axes(a: AxesContext) -> None:
+    a.broadcast(lifted=None)
+
+
+@resize_rule("ConstantOfShape")
+def filled_resized(r: ResizeContext) -> Restate | None:
+    return None if tuple(r.new_shape()) == r.shape else Restate({"input": r.new_shape()})
+
+
 @rule("Range")
 def range_(c: Context, start: Tensor, limit: Tensor, delta: Tensor) -> Tensor:
     bounds = {"start": start, "limit": limit, "delta": delta}
@@ -74,6 +92,16 @@ def range_(c: Context, start: Tensor, limit: Tensor, delta: Tensor) -> Tensor:
     if is_small(shape := (count,)):
         return vector(start.dtype, (stored(start.dtype, first + i * step) for i in range(shape[0])))
     return Ramp(start.dtype, shape, first, (step,))
+
+
+@resize_rule("Range")
+def range_resized(r: ResizeContext, start: Tensor, limit: Tensor, delta: Tensor) -> Restate | None:
+    (count,) = r.new_shape()
+    if (count,) == r.shape:
+        return None
+    if (start.elements, delta.elements) != ((0,), (1,)):
+        r.refuse("does not count from 0 in steps of 1, so its bounds may depend on a size")
+    return Restate({"limit": count}, "a Range that counted to the frozen size counts to the new")
 
 
 @rule("EyeLike")

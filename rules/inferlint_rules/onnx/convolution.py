@@ -5,22 +5,57 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from inferlint.rules import Context, Tensor, equal, product, range_rule, rule
+from inferlint.rules import (
+    CallContext,
+    Context,
+    Restate,
+    Tensor,
+    equal,
+    product,
+    range_rule,
+    respell_rule,
+    rule,
+)
 from inferlint_rules.families import intervals
+from inferlint_rules.families.axes import by_leading_axes
 from inferlint_rules.families.normalization import require_groups
-from inferlint_rules.families.rows import rows_leading
 from inferlint_rules.families.window import (
     convolution_shape,
     onnx_convolution_window,
     transposed_convolution_shape,
 )
 
-rows_leading("Conv", "ConvTranspose")
+by_leading_axes("Conv", "ConvTranspose")
 
 
 @rule("Conv")
 def conv(c: Context, x: Tensor, w: Tensor, bias: Tensor | None = None, *, group: int = 1) -> Tensor:
     return x.with_shape(convolution_shape(c, x, w, bias, onnx_convolution_window(c), group))
+
+
+@respell_rule("Conv", "ConvInteger", "QLinearConv")
+def padding_written_out(
+    c: CallContext,
+    x: Tensor,
+    *others: Tensor | None,
+    auto_pad: str = "NOTSET",
+    dilations: Sequence[int] = (),
+    strides: Sequence[int] = (),
+) -> Restate | None:
+    """With a stride, the pads may depend on the size of the input."""
+    w = others[2 if c.op_type == "QLinearConv" else 0]
+    if w is None or not auto_pad.startswith("SAME") or set(dilations) <= {1}:
+        return None
+    totals = []
+    for axis, dilation in enumerate(dilations):
+        stride, size = strides[axis] if strides else 1, x.shape[axis + 2]
+        total = (w.shape[axis + 2] - 1) * dilation - (size - 1) % stride
+        if not isinstance(total, int):
+            return None
+        totals.append(max(total, 0))
+    less, more = [total // 2 for total in totals], [total - total // 2 for total in totals]
+    pads = less + more if auto_pad == "SAME_UPPER" else more + less
+    return Restate({"auto_pad": None, "pads": pads}, f"these are the pads that {auto_pad} gives")
 
 
 @rule("ConvTranspose")

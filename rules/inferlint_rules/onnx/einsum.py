@@ -4,7 +4,17 @@ from __future__ import annotations
 
 import re
 
-from inferlint.rules import Context, Dim, Shape, Tensor, broadcast, equal, rule
+from inferlint.rules import (
+    AxesContext,
+    Context,
+    Dim,
+    Shape,
+    Tensor,
+    axes_rule,
+    broadcast,
+    equal,
+    rule,
+)
 from inferlint_rules.families.broadcast import broadcast_shapes
 
 _TERM = r"[a-zA-Z]*(\.\.\.[a-zA-Z]*)?"
@@ -39,16 +49,39 @@ def einsum(c: Context, *inputs: Tensor, equation: str) -> Tensor:
         c.fail(f"each ellipsis to stand for the same number of axes, but they stand for {counts}")
     batch = broadcast_shapes(c, (), *ellipses)
 
-    if not arrow:
-        result = "..." + "".join(label for label in sorted(sizes) if left.count(label) == 1)
-    before, ellipsis, after = result.partition("...")
+    before, ellipsis, after = (result if arrow else _implied_result(left)).partition("...")
     if batch and not ellipsis:
         c.fail(f"an ellipsis in the output of {equation!r}, as its inputs have axes under one")
     for label in before + after:
         c.require_attribute(label in sizes, f"an input with the output's label {label!r}")
-        c.require_attribute(result.count(label) == 1, f"the label {label!r} once in its output")
+        c.require_attribute(
+            (before + after).count(label) == 1, f"the label {label!r} once in its output"
+        )
     front, back = ([sizes[label] for label in labels] for labels in (before, after))
     return inputs[0].with_shape((*front, *batch, *back))
+
+
+@axes_rule("Einsum")
+def einsum_axes(a: AxesContext, *inputs: Tensor, equation: str) -> None:
+    left, arrow, result = equation.replace(" ", "").partition("->")
+    terms = [_spelled_out(term, x.rank) for term, x in zip(left.split(","), inputs, strict=True)]
+    labels = _spelled_out(result if arrow else _implied_result(left), len(a.shape))
+    for label in dict.fromkeys(each for term in terms for each in term):
+        if all(term.count(label) <= 1 for term in terms):
+            axes = {x: t.index(label) for x, t in zip(inputs, terms, strict=True) if label in t}
+            a.tie(axes, labels.index(label) if label in labels else (), broadcasts=True)
+
+
+def _implied_result(left: str) -> str:
+    return "..." + "".join(
+        sorted(each for each in left if each.isalpha() and left.count(each) == 1)
+    )
+
+
+def _spelled_out(term: str, rank: int) -> list[str | int]:
+    """A label for each axis. Those under the ellipsis are numbered."""
+    before, _, after = term.partition("...")
+    return [*before, *range(rank - len(before + after)), *after]
 
 
 def _label(c: Context, term: str, x: Tensor, name: str) -> tuple[dict[str, Dim], Shape]:

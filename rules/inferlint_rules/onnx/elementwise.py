@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial, reduce
 
 from inferlint.rules import (
+    AxesContext,
     Context,
     Expr,
     Range,
@@ -15,6 +16,7 @@ from inferlint.rules import (
     Shared,
     Tensor,
     all_of,
+    axes_rule,
     equal,
     is_float,
     is_integer,
@@ -27,6 +29,7 @@ from inferlint.rules import (
 )
 from inferlint_rules.families import arithmetic, floats, intervals
 from inferlint_rules.families.arithmetic import Fold
+from inferlint_rules.families.axes import by_element
 from inferlint_rules.families.bounds import bounded
 from inferlint_rules.families.broadcast import (
     aligned,
@@ -42,7 +45,6 @@ from inferlint_rules.families.elements import is_small, repeated
 from inferlint_rules.families.floats import Rounded
 from inferlint_rules.families.identical import identical_to_input, pointwise
 from inferlint_rules.families.rounding import root, with_names
-from inferlint_rules.families.rows import rows_elementwise
 from inferlint_rules.families.spans import with_span
 from inferlint_rules.families.tolerance import tolerate
 
@@ -66,9 +68,9 @@ elementwise_broadcast("GreaterOrEqual", fold=arithmetic.greater_or_equal, dtype=
 _ROUNDINGS = {"Ceil": arithmetic.ceil, "Floor": arithmetic.floor, "Round": arithmetic.nearest}
 _VARIADIC = {"Max": arithmetic.greatest, "Min": arithmetic.least, "Sum": arithmetic.add}
 
-rows_elementwise("Add", "Sub", "Mul", "Div", "Pow", "PRelu", since=7)
-rows_elementwise("Max", "Min", "Sum", "Mean", "Mod", "BitShift", "Where", "Clip")
-rows_elementwise("Ceil", "Round", "Exp", "Log", "Gelu", "Sqrt", "Cast")
+by_element("Add", "Sub", "Mul", "Div", "Pow", "PRelu", since=7)
+by_element("Max", "Min", "Sum", "Mean", "Mod", "BitShift", "Where", "Clip")
+by_element("Ceil", "Round", "Exp", "Log", "Gelu", "Sqrt", "Cast")
 
 
 def binary(op_type: str, fold: Fold, dtype: str | None = None) -> None:
@@ -140,6 +142,11 @@ def rounding(c: Context, x: Tensor) -> Tensor:
 def floor_rows(r: RowContext, x: Tensor) -> Rows:
     """`floor(rand + p)` is a way to toss a coin."""
     return Shared.COIN if r.of(x) is Shared.NOISE else r.aligned(x)
+
+
+@axes_rule("Floor", "CastLike")
+def first_input_axes(a: AxesContext, x: Tensor) -> None:
+    a.broadcast(x)
 
 
 @rule("Exp", "Log")

@@ -6,20 +6,26 @@ import itertools
 from collections.abc import Sequence
 
 from inferlint.rules import (
+    AxesContext,
     Context,
+    Dim,
     Mixed,
+    ResizeContext,
     RowContext,
     Rows,
     Shape,
     Tensor,
     all_of,
+    axes_rule,
     equal,
     is_integer,
     product,
+    resize_rule,
     rows,
     rule,
 )
 from inferlint_rules.families import arithmetic
+from inferlint_rules.families.axes import computable, shifted
 from inferlint_rules.families.bounds import indexes_table, picks_elements
 from inferlint_rules.families.broadcast import cast
 from inferlint_rules.families.coordinates import coordinate
@@ -56,6 +62,40 @@ def gather_rows(r: RowContext, data: Tensor, indices: Tensor, *, axis: int = 0) 
     return r.joined(r.carried(data, around), r.carried(indices, chosen))
 
 
+@axes_rule("Gather")
+def gather_axes(a: AxesContext, data: Tensor, indices: Tensor, *, axis: int = 0) -> None:
+    axis %= data.rank
+    size = data.shape[axis]
+    for other in range(data.rank):
+        if other != axis:
+            a.tie({data: other}, other if other < axis else other + indices.rank - 1)
+    for own in range(indices.rank):
+        a.tie({indices: own}, own + axis)
+    a.any_size(data, [axis])
+    a.lift(data, axis=axis + 1)
+    if axis == 0:
+        a.lift(indices)
+    if indices.size == size and _counts_through(indices, [size]):
+        a.regroups()
+
+
+@resize_rule("Gather")
+def gather_resized(r: ResizeContext, data: Tensor, indices: Tensor, *, axis: int = 0) -> None:
+    """The first and the last position mean the same at any size."""
+    axis = axis % len(r.frozen(data)) - len(r.frozen(data))
+    fixed = [index for index in indices.elements or () if isinstance(index, int)]
+    if r.is_freed(data, axis) and (inner := set(fixed) - {0, -1}):
+        r.refuse(f"takes position {min(inner)} of {r.frozen(data)[axis]}, as in an unrolled loop")
+
+
+def _counts_through(indices: Tensor, sizes: Sequence[Dim]) -> bool:
+    """Whether index tuples name each position in these axes once, in order."""
+    if not is_static(sizes) or indices.elements is None:
+        return False
+    every = itertools.product(*map(positions, sizes))
+    return indices.elements == tuple(itertools.chain.from_iterable(every))
+
+
 @rule("GatherElements")
 def gather_elements(c: Context, data: Tensor, indices: Tensor, *, axis: int = 0) -> Tensor:
     return _read(data, _along_axis(c, data, indices, axis), indices.shape)
@@ -66,6 +106,17 @@ def gather_elements_rows(r: RowContext, data: Tensor, indices: Tensor, *, axis: 
     if r.is_on(data, axis) or isinstance(r.of(data), Mixed):
         return None
     return r.joined(r.kept(data), r.kept(indices))
+
+
+@axes_rule("GatherElements")
+def gather_elements_axes(a: AxesContext, data: Tensor, indices: Tensor, *, axis: int = 0) -> None:
+    for each in range(data.rank):
+        if each == axis % data.rank:
+            a.tie({indices: each}, each)
+            a.any_size(data, [each])
+        elif data.shape[each] == indices.shape[each]:
+            a.tie({data: each, indices: each}, each)
+    a.lift(data, indices, axis=shifted(axis))
 
 
 @rule("GatherND")
@@ -86,6 +137,22 @@ def gather_nd(c: Context, data: Tensor, indices: Tensor, *, batch_dims: int = 0)
         return data.with_shape(shape)
     offsets = _at_tuples(c, data, indices, depth, batch_dims)
     return _read(data, offsets if aligned else None, shape)
+
+
+@axes_rule("GatherND")
+def gather_nd_axes(a: AxesContext, data: Tensor, indices: Tensor, *, batch_dims: int = 0) -> None:
+    depth = indices.shape[-1]
+    if not isinstance(depth, int) or data.shape[:batch_dims] != indices.shape[:batch_dims]:
+        return
+    for axis in range(indices.rank - 1):
+        a.tie({data: axis, indices: axis} if axis < batch_dims else {indices: axis}, axis)
+    for axis in range(batch_dims + depth - data.rank, 0):
+        a.tie({data: axis}, axis)
+    if a.opset >= 12:
+        a.lift(data, indices, batch_dims=batch_dims + 1)
+    is_whole = not batch_dims and a.results[0].size == data.size
+    if is_whole and _counts_through(indices, data.shape[:depth]):
+        a.regroups()
 
 
 def _batches_align(c: Context, data: Tensor, indices: Tensor, batch_dims: int) -> bool:
@@ -155,6 +222,13 @@ def one_hot(
     c.require(classes >= 1, f"a depth of 1 or more, not {classes}", sizes=(classes,))
     axis = c.axis(axis, indices.rank + 1)
     return values.with_shape((*indices.shape[:axis], classes, *indices.shape[axis:]))
+
+
+@axes_rule("OneHot")
+def one_hot_axes(a: AxesContext, indices: Tensor, *, axis: int = -1) -> None:
+    for own in range(indices.rank):
+        a.tie({indices: own}, own + (own >= axis % len(a.shape)))
+    a.lift(indices, axis=shifted(axis))
 
 
 @rule("ReverseSequence")
@@ -244,3 +318,4 @@ def _written(data: Tensor, offsets: list[int] | None, updates: Tensor, reduction
 
 indexes_table("Gather", "GatherElements")
 picks_elements("GatherND")
+computable("ScatterElements", "ScatterND")

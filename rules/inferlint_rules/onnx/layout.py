@@ -6,24 +6,30 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from inferlint.rules import (
+    AxesContext,
     Context,
     Dim,
     Mixed,
     Range,
     RangeContext,
+    ResizeContext,
+    Restate,
     RowContext,
     Rows,
     Shared,
     Tensor,
     Value,
+    axes_rule,
     ceil_div,
     equal,
     range_rule,
+    resize_rule,
     rows,
     rule,
     scalar,
     vector,
 )
+from inferlint_rules.families.axes import in_same_order, shifted
 from inferlint_rules.families.bounds import joined, keeps_elements, picked, repeats_elements
 from inferlint_rules.families.broadcast import broadcast_shapes
 from inferlint_rules.families.elements import is_static, repeated
@@ -37,10 +43,9 @@ from inferlint_rules.families.layout import (
     transposed,
     unsqueezed,
 )
-from inferlint_rules.families.rows import rows_reshaped
 from inferlint_rules.families.tolerance import expect_rank, tolerate
 
-rows_reshaped("Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze")
+in_same_order("Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze")
 
 
 @rule("Identity")
@@ -57,6 +62,11 @@ def shape_of(c: Context, data: Tensor, *, start: int = 0, end: int | None = None
 def size_rows(r: RowContext, data: Tensor) -> Rows:
     """A size that the data decides may depend on any sample."""
     return Shared.FIXED if isinstance(r.of(data), Shared) else None
+
+
+@axes_rule("Shape", "Size")
+def size_axes(a: AxesContext, data: Tensor) -> None:
+    a.any_size(data, range(data.rank))
 
 
 @rule("Size")
@@ -144,6 +154,16 @@ def transpose_rows(r: RowContext, data: Tensor, *, perm: Sequence[int] | None = 
     return r.carried(data, {old: new for new, old in enumerate(perm or range(data.rank)[::-1])})
 
 
+@axes_rule("Transpose")
+def transpose_axes(a: AxesContext, data: Tensor, *, perm: Sequence[int] | None = None) -> None:
+    order = [axis % data.rank for axis in perm or range(data.rank)[::-1]]
+    for new, old in enumerate(order):
+        a.tie({data: old}, new)
+    a.lift(data, perm=[0, *map(shifted, order)])
+    if order == sorted(order):
+        a.copies(data)
+
+
 @rule("Concat")
 def concat(c: Context, *inputs: Tensor, axis: int = 1) -> Tensor:
     return concatenated(c, inputs, axis)
@@ -157,6 +177,18 @@ def concat_rows(r: RowContext, *inputs: Tensor, axis: int = 1) -> Rows:
         return r.of(along[0]) if alike else None
     places = {r.kept(x) for x in inputs if not isinstance(r.of(x), Shared | Mixed)}
     return r.joined(*map(r.kept, inputs)) if len(places) <= 1 else None
+
+
+@axes_rule("Concat")
+def concat_axes(a: AxesContext, *inputs: Tensor, axis: int = 1) -> None:
+    if any(x.rank != len(a.shape) for x in inputs):
+        return
+    a.keep(*inputs, but=[axis])
+    a.lift(*inputs, axis=shifted(axis))
+    for x in inputs:
+        a.any_size(x, [axis])
+        if x.shape == a.shape:
+            a.copies(x)
 
 
 @rule("Split")
@@ -200,6 +232,15 @@ def split_rows(
     return [r.kept(x) if is_apart else None] * r.output_count
 
 
+@axes_rule("Split")
+def split_axes(a: AxesContext, x: Tensor, *, axis: int = 0) -> None:
+    a.keep(x, but=[axis])
+    a.any_size(x, [axis])
+    a.lift(x, axis=shifted(axis))
+    if a.output_count == 1:
+        a.copies(x)
+
+
 @rule("Expand")
 def expand(c: Context, x: Tensor, shape: Tensor) -> Tensor:
     if c.opset < 13:
@@ -214,6 +255,22 @@ def expand(c: Context, x: Tensor, shape: Tensor) -> Tensor:
 @rows("Expand")
 def expand_rows(r: RowContext, x: Tensor) -> Rows:
     return r.aligned(x)
+
+
+@axes_rule("Expand")
+def expand_axes(a: AxesContext, x: Tensor) -> None:
+    a.broadcast(x)
+    if x.size == a.results[0].size:
+        a.copies(x)
+
+
+@resize_rule("Expand")
+def expand_resized(r: ResizeContext, x: Tensor) -> Restate | None:
+    """Where the input has the size already, the target needs only a 1."""
+    sizes = r.new_shape()
+    own = (1,) * (len(sizes) - x.rank) + x.shape
+    target = [1 if size == mine else size for size, mine in zip(sizes, own, strict=True)]
+    return None if tuple(sizes) == r.shape else Restate({"shape": target})
 
 
 @rule("Tile", since=6)
@@ -238,6 +295,18 @@ def tile_one_axis(c: Context, x: Tensor, tiles: Tensor, axis: Tensor) -> Tensor:
 @rows("Tile")
 def tile_rows(r: RowContext, x: Tensor) -> Rows:
     return r.kept(x)
+
+
+@axes_rule("Tile", since=6)
+def tile_axes(a: AxesContext, x: Tensor, repeats: Tensor) -> None:
+    counts = repeats.elements or [None] * x.rank
+    tiled = [axis for axis, count in enumerate(counts) if count != 1]
+    a.keep(x, but=tiled)
+    a.any_size(x, tiled)
+    if None not in counts:
+        a.lift(x, repeats=[1, *counts])
+    if not tiled:
+        a.copies(x)
 
 
 keeps_elements("Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose")

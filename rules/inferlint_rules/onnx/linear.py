@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from inferlint.rules import (
+    AxesContext,
     Context,
     Range,
     RangeContext,
     RowContext,
     Rows,
     Tensor,
+    axes_rule,
     range_rule,
     rows,
     rule,
 )
 from inferlint_rules.families import intervals
+from inferlint_rules.families.axes import matrix_product
 from inferlint_rules.families.broadcast import require_broadcasts_to
 from inferlint_rules.families.matmul import gemm_shape, matmul_shape
 from inferlint_rules.families.rows import matmul_rows
@@ -28,6 +31,9 @@ def matmul(c: Context, a: Tensor, b: Tensor) -> Tensor:
 @rows("MatMul")
 def matmul_of_rows(r: RowContext, a: Tensor, b: Tensor) -> Rows:
     return matmul_rows(r, a, b)
+
+
+axes_rule("MatMul")(matrix_product)
 
 
 @rule("Gemm")
@@ -60,6 +66,16 @@ def gemm_rows(r: RowContext, a: Tensor, b: Tensor, bias: Tensor | None = None) -
     return r.joined(of_a, of_b, r.aligned(bias))
 
 
+@axes_rule("Gemm")
+@axes_rule("FusedGemm", domain="com.microsoft")
+def gemm_axes(a: AxesContext, left: Tensor, right: Tensor, bias: Tensor | None = None) -> None:
+    row, column = int(bool(a.attributes.get("transA"))), int(not a.attributes.get("transB"))
+    if left.rank == 2:
+        a.tie({left: 1 - row, right: 1 - column})
+        a.tie({left: row, bias: -2}, 0, broadcasts=True)
+        a.tie({right: column, bias: -1}, 1, broadcasts=True)
+
+
 @rule("Det")
 def det(c: Context, x: Tensor) -> Tensor:
     c.require_min_rank(x, 2, "X")
@@ -80,6 +96,12 @@ def trilu(c: Context, x: Tensor, k: Tensor | None = None) -> Tensor:
 @rows("Trilu")
 def trilu_rows(r: RowContext, x: Tensor, k: Tensor | None = None) -> Rows:
     return r.joined(r.aligned(x), r.aside(k))
+
+
+@axes_rule("Trilu")
+def trilu_axes(a: AxesContext, x: Tensor) -> None:
+    a.keep(x, along=[-2, -1])
+    a.lift(x)
 
 
 range_rule("MatMul", "Gemm")(intervals.weighted)

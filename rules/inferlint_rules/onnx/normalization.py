@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from inferlint.rules import (
+    AxesContext,
     Context,
     Range,
     RangeContext,
+    Restate,
     RowContext,
     Rows,
     Tensor,
+    axes_rule,
     equal,
     range_rule,
     rows,
     rule,
     unequal,
 )
+from inferlint_rules.families.axes import along, by_leading_axes, images, shifted
 from inferlint_rules.families.bounds import bounded
 from inferlint_rules.families.normalization import (
     layer_statistics_shape,
@@ -24,11 +28,11 @@ from inferlint_rules.families.normalization import (
     require_per_channel,
     warn_of_negative_variance,
 )
-from inferlint_rules.families.rows import rows_leading, rows_like_first
+from inferlint_rules.families.rows import rows_like_first
 from inferlint_rules.families.tolerance import is_empty, tolerate
 
-rows_leading("InstanceNormalization", axes=2)
-rows_leading("GroupNormalization", "LRN")
+by_leading_axes("InstanceNormalization", axes=2)
+by_leading_axes("GroupNormalization", "LRN")
 rows_like_first("Dropout")
 
 
@@ -59,7 +63,8 @@ def batch_normalization(
             c.require_shape(parameter, x.shape[1:], name)
     warn_of_negative_variance(c, var, epsilon)
     if c.output_count > 1:
-        _warn_of_training(c, "uses the statistics of each batch, and not the running ones")
+        effect = "uses the statistics of each batch, and not the running ones"
+        _warn_of_training(c, effect, {"training_mode": None} if c.opset >= 14 else {}, outputs=1)
     return [x.blank(), *[mean.blank(), var.blank()] * 2]
 
 
@@ -67,6 +72,12 @@ def batch_normalization(
 def batch_normalization_rows(r: RowContext, x: Tensor, *parameters: Tensor) -> Rows:
     """In training it mixes the samples, which `training-mode` has reported."""
     return None if r.output_count > 1 else r.joined(r.aligned(x), r.aside(*parameters))
+
+
+@axes_rule("BatchNormalization")
+def batch_normalization_axes(a: AxesContext, x: Tensor) -> None:
+    if a.output_count == 1:
+        images(a, x)
 
 
 @rule("InstanceNormalization")
@@ -115,6 +126,14 @@ def layer_normalization_rows(
     return r.joined(r.kept(x, range(axis % max(x.rank, 1), x.rank)), *map(r.aligned, parameters))
 
 
+@axes_rule("LayerNormalization", "RMSNormalization", "SimplifiedLayerNormalization")
+def layer_normalization_axes(
+    a: AxesContext, x: Tensor, *parameters: Tensor | None, axis: int = -1
+) -> None:
+    normalized = range(axis % max(x.rank, 1), x.rank)
+    a.broadcast(x, *parameters, along=normalized, lifted={"axis": shifted(axis)})
+
+
 @rule("RMSNormalization")
 def rms_normalization(c: Context, x: Tensor, scale: Tensor, *, axis: int = -1) -> Tensor:
     layer_statistics_shape(c, x, axis, scale=scale)
@@ -138,6 +157,11 @@ def lp_normalization(c: Context, x: Tensor, *, axis: int = -1, p: int = 2) -> Te
 @rows("LpNormalization")
 def lp_normalization_rows(r: RowContext, x: Tensor, *, axis: int = -1) -> Rows:
     return r.kept(x, across=[axis])
+
+
+@axes_rule("LpNormalization")
+def lp_normalization_axes(a: AxesContext, x: Tensor, *, axis: int = -1) -> None:
+    along(a, x, axis)
 
 
 @rule("MeanVarianceNormalization")
@@ -170,6 +194,13 @@ def softmax_rows(r: RowContext, x: Tensor, *, axis: int | None = None) -> Rows:
     return r.kept(x, [axis] if r.opset >= 13 else range(axis % max(x.rank, 1), x.rank))
 
 
+@axes_rule("Softmax", "LogSoftmax", "Hardmax")
+def softmax_axes(a: AxesContext, x: Tensor, *, axis: int | None = None) -> None:
+    axis = _softmax_axis(a.opset, axis)
+    a.keep(x, along=[axis] if a.opset >= 13 else range(axis % max(x.rank, 1), x.rank))
+    a.lift(x, axis=shifted(axis))
+
+
 def _softmax_axis(opset: int, axis: int | None) -> int:
     return (-1 if opset >= 13 else 1) if axis is None else axis
 
@@ -184,13 +215,26 @@ def dropout(
         if c.opset >= 12 and isinstance(share, float):
             c.require(0 <= share < 1, f"a ratio from 0 to below 1, not {share:g}")
     if training_mode and training_mode.elements == (True,) and (ratio and ratio.elements) != (0,):
-        _warn_of_training(c, "drops elements at random")
+        _warn_of_training(c, "drops elements at random", {"training_mode": None})
     return data.blank(), data.with_dtype("bool" if c.opset >= 10 else data.dtype)
 
 
-def _warn_of_training(c: Context, effect: str) -> None:
+@axes_rule("Dropout", since=7)
+def dropout_axes(
+    a: AxesContext, data: Tensor, ratio: Tensor | None = None, training_mode: Tensor | None = None
+) -> None:
+    a.broadcast(data)
+    a.stays()
+    if training_mode is None or training_mode.elements == (False,):
+        a.copies(data)
+
+
+def _warn_of_training(
+    c: Context, effect: str, parameters: Mapping[str, None], outputs: int | None = None
+) -> None:
     hint = "call eval() on the whole model before the export, and pass `training` to F.dropout"
-    c.warn("training-mode", f"{c.op_type} is in training mode, so it {effect}", help=hint)
+    fix = Restate(parameters, "it no longer trains", outputs=outputs)
+    c.warn("training-mode", f"{c.op_type} is in training mode, so it {effect}", help=hint, fix=fix)
 
 
 bounded("Hardmax", least=0, greatest=1)

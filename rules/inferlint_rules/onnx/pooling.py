@@ -4,13 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Tensor, product, rule, unequal
-from inferlint_rules.families.rows import rows_leading
+from inferlint.rules import (
+    Context,
+    ResizeContext,
+    Restate,
+    Tensor,
+    product,
+    resize_rule,
+    rule,
+    unequal,
+)
+from inferlint_rules.families.axes import by_leading_axes
 from inferlint_rules.families.tolerance import expect_choice, tolerate
 from inferlint_rules.families.window import globally_pooled_shape, onnx_window, pooled_shape
 
-rows_leading("AveragePool", "LpPool", "MaxPool", axes=2)
-rows_leading("GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool", axes=2)
+by_leading_axes("AveragePool", "LpPool", "MaxPool", axes=2)
+by_leading_axes("GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool", axes=2)
 
 
 @rule("AveragePool", "LpPool", "MaxPool")
@@ -34,6 +43,18 @@ def pool(
         if any(pads):
             tolerate(c, f"pads or auto_pad, not both: {auto_pad} overrides {list(pads)}")
     return y, y.with_dtype("int64")
+
+
+@resize_rule("AveragePool", "MaxPool")
+def pool_resized(
+    r: ResizeContext, x: Tensor, *, kernel_shape: Sequence[int], pads: Sequence[int] = ()
+) -> Restate | None:
+    """An adaptive pool to one element is exported with a kernel of the frozen size."""
+    is_whole = tuple(kernel_shape) == r.frozen(x)[2:] and not any(pads) and r.output_count == 1
+    if not is_whole or x.shape[2:] == r.frozen(x)[2:]:
+        return None
+    reason = "a pool whose kernel covered the whole image is a global one"
+    return Restate({}, reason, f"Global{r.op_type}")
 
 
 @rule("GlobalAveragePool", "GlobalLpPool", "GlobalMaxPool")

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from inferlint.rules import (
+    AxesContext,
     Context,
     Range,
     RangeContext,
     RowContext,
     Rows,
     Tensor,
+    axes_rule,
     range_rule,
     rows,
     rule,
 )
+from inferlint_rules.families.axes import by_leading_axes, matrix_product, shifted
 from inferlint_rules.families.grids import dequantized, on_quantized, quantized
 from inferlint_rules.families.matmul import matmul_shape
 from inferlint_rules.families.quantization import (
@@ -21,12 +24,12 @@ from inferlint_rules.families.quantization import (
     require_per_tensor,
     require_per_tensor_or_channel,
 )
-from inferlint_rules.families.rows import matmul_rows, rows_leading, rows_like_first
+from inferlint_rules.families.rows import matmul_rows, rows_like_first
 from inferlint_rules.families.tolerance import tolerate
 from inferlint_rules.families.window import convolution_shape, onnx_convolution_window
 
 rows_like_first("QuantizeLinear", "DequantizeLinear")
-rows_leading("QLinearConv", "ConvInteger")
+by_leading_axes("QLinearConv", "ConvInteger")
 
 
 @rule("QuantizeLinear")
@@ -163,6 +166,40 @@ def matmul_integer_rows(r: RowContext, a: Tensor, b: Tensor, *zero_points: Tenso
 
 
 on_quantized("QLinearConv", "QLinearMatMul", inputs=(0, 3), output=6)
+
+
+@axes_rule("QuantizeLinear", "DequantizeLinear")
+@axes_rule("QuantizeLinear", "DequantizeLinear", domain="com.microsoft")
+def quantization_axes(a: AxesContext, x: Tensor, scale: Tensor, *, axis: int = 1) -> None:
+    a.stays()
+    if scale.size == 1:
+        a.broadcast(x)
+    elif scale.rank == 1:
+        a.keep(x, but=[axis])
+        a.lift(x, axis=shifted(axis))
+
+
+@axes_rule("MatMulInteger")
+def matmul_integer_axes(
+    a: AxesContext, left: Tensor, right: Tensor, zero_point: Tensor | None = None
+) -> None:
+    if zero_point is None or zero_point.size == 1:
+        matrix_product(a, left, right)
+
+
+@axes_rule("QLinearMatMul")
+def qlinear_matmul_axes(
+    a: AxesContext, left: Tensor, scale: Tensor, zero_point: Tensor, right: Tensor
+) -> None:
+    if scale.size == 1:
+        matrix_product(a, left, right)
+
+
+@axes_rule("DynamicQuantizeLinear")
+def dynamic_quantize_axes(a: AxesContext, x: Tensor) -> None:
+    a.stays()
+    for axis in range(x.rank):
+        a.tie({x: axis}, [axis], parallel=False)
 
 
 @range_rule("QuantizeLinear")

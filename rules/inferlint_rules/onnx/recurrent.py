@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, RowContext, Rows, Tensor, rows, rule
+from inferlint.rules import AxesContext, Context, RowContext, Rows, Tensor, axes_rule, rows, rule
 from inferlint_rules.families.recurrent import Recurrence
 
 _GATES = {"RNN": 1, "GRU": 3, "LSTM": 4}
@@ -60,3 +60,13 @@ def recurrent_rows(r: RowContext, x: Tensor, *others: Tensor | None, layout: int
         return r.joined(*own, r.aside(w, recurrence, bias, peepholes))
 
     return [at(0 if layout else 2), at(batch), at(batch)]
+
+
+@axes_rule("RNN", "GRU", "LSTM")
+def recurrent_axes(a: AxesContext, x: Tensor, *others: Tensor | None, layout: int = 0) -> None:
+    w, _, _, lengths, hidden, cell = (*others, *[None] * 6)[:6]
+    batch, time = (0, 1) if layout else (1, 0)
+    a.tie({x: batch, lengths: 0, hidden: batch, cell: batch}, [0 if layout else 2, batch, batch])
+    a.tie({x: 2, w: 2})
+    if lengths is None or lengths.elements is None:  # Constant lengths are the frozen one.
+        a.tie({x: time}, [time], parallel=False)

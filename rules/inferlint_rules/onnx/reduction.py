@@ -6,6 +6,7 @@ from functools import partial
 from itertools import accumulate
 
 from inferlint.rules import (
+    AxesContext,
     Context,
     Range,
     RangeContext,
@@ -13,6 +14,7 @@ from inferlint.rules import (
     Rows,
     Tensor,
     any_of,
+    axes_rule,
     equal,
     is_integer,
     range_rule,
@@ -23,6 +25,7 @@ from inferlint.rules import (
     vector,
 )
 from inferlint_rules.families import arithmetic
+from inferlint_rules.families.axes import along, reduction, shifted
 from inferlint_rules.families.bounds import summed
 from inferlint_rules.families.elements import is_small, repeated
 from inferlint_rules.families.layout import replaced
@@ -75,6 +78,16 @@ def reduce_rows(
     return reduced_rows(r, data, chosen, is_extreme=r.op_type in ("ReduceMax", "ReduceMin"))
 
 
+@axes_rule(*_REDUCTIONS)
+def reduce_axes(
+    a: AxesContext, data: Tensor, axes: Tensor | None = None, *, noop_with_empty_axes: int = 0
+) -> None:
+    chosen = a.ints(axes) or (() if noop_with_empty_axes else range(data.rank))
+    reduction(a, data, chosen)
+    if chosen:
+        a.lift(data, axes=list(map(shifted, chosen)))
+
+
 def _over_unknown_axes(c: Context, data: Tensor, axes: Tensor, *, keepdims: bool) -> Tensor:
     if keepdims:
         return data.with_shape(1 if dim == 1 else c.size_from(axes) for dim in data.shape)
@@ -101,6 +114,12 @@ def arg_extreme(c: Context, data: Tensor, *, axis: int = 0) -> Tensor:
 @rows("ArgMax", "ArgMin")
 def arg_extreme_rows(r: RowContext, data: Tensor, *, axis: int = 0) -> Rows:
     return reduced_rows(r, data, [axis])
+
+
+@axes_rule("ArgMax", "ArgMin")
+def arg_extreme_axes(a: AxesContext, data: Tensor, *, axis: int = 0) -> None:
+    reduction(a, data, [axis])
+    a.lift(data, axis=shifted(axis))
 
 
 @rule("CumSum", "CumProd")
@@ -132,6 +151,11 @@ def cumulative(
 def cumulative_rows(r: RowContext, x: Tensor, axis: Tensor) -> Rows:
     """A running total of one count for each sample gives offsets into a flat list, as is meant."""
     return None if x.rank == 1 and r.is_on(x, 0) else r.kept(x, across=r.ints(axis))
+
+
+@axes_rule("CumSum", "CumProd")
+def cumulative_axes(a: AxesContext, x: Tensor, axis: Tensor) -> None:
+    along(a, x, *a.ints(axis))
 
 
 def _counted(x: Tensor, axis: int, *, exclusive: int, reverse: int) -> Tensor:

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 
 from inferlint.rules import (
+    AxesContext,
     Context,
     Dim,
     Ratio,
+    ResizeContext,
+    Restate,
     RowContext,
     Rows,
     Tensor,
     any_of,
+    axes_rule,
     equal,
     maximum,
     minimum,
     product,
+    resize_rule,
     rows,
     rule,
     to_float32,
@@ -101,6 +106,73 @@ def resize_rows(r: RowContext, x: Tensor) -> Rows:
     is_cropped = r.attributes.get("coordinate_transformation_mode") == "tf_crop_and_resize"
     same = {a: a for a, size in enumerate(x.shape) if size == r.shape[a] and not is_cropped}
     return r.carried(x, same)
+
+
+@axes_rule("Upsample", since=7)
+@axes_rule("Resize")
+def upsample_axes(a: AxesContext, x: Tensor, scales: Tensor) -> None:
+    _tie_unscaled(a, x, dict(enumerate(scales.elements or [None] * x.rank)))
+
+
+@axes_rule("Resize", since=11)
+def resize_axes(
+    a: AxesContext,
+    x: Tensor,
+    roi: Tensor | None = None,
+    scales: Tensor | None = None,
+    *,
+    axes: Sequence[int] = (),
+    coordinate_transformation_mode: str = "half_pixel",
+    keep_aspect_ratio_policy: str = "stretch",
+) -> None:
+    if coordinate_transformation_mode == "tf_crop_and_resize":
+        return
+    chosen = [axis % x.rank for axis in axes or range(x.rank)]
+    if scales is not None and scales.size != 0:
+        factors = list(scales.elements or [None] * len(chosen))
+    else:
+        stretches = keep_aspect_ratio_policy == "stretch"
+        factors = [1 if stretches and x.shape[i] == a.shape[i] else None for i in chosen]
+    _tie_unscaled(a, x, dict(zip(chosen, factors, strict=True)))
+
+
+def _tie_unscaled(a: AxesContext, x: Tensor, factors: Mapping[int, object]) -> None:
+    scaled = [axis for axis, factor in factors.items() if factor != 1]
+    a.keep(x, but=scaled)
+    a.any_size(x, scaled)
+
+
+@resize_rule("Resize", since=11)
+def resize_resized(
+    r: ResizeContext,
+    x: Tensor,
+    roi: Tensor | None = None,
+    scales: Tensor | None = None,
+    sizes: Tensor | None = None,
+    *,
+    axes: Sequence[int] = (),
+) -> Restate | None:
+    if sizes is None or sizes.size == 0:
+        return None
+    reason = ""
+    for axis in range(-x.rank, 0):
+        if r.wanted[axis] is None and r.is_freed(x, axis):
+            r.wanted[axis], reason = _unjoined_size(r, x, axis)
+        elif r.wanted[axis] not in (None, x.shape[axis], r.shape[axis]):
+            reason = "a Resize goes to the size of what it is joined with"
+    new = r.new_shape()
+    if tuple(new) == r.shape and not reason:
+        return None
+    return Restate({"sizes": [new[axis] for axis in axes or range(x.rank)]}, reason)
+
+
+def _unjoined_size(r: ResizeContext, x: Tensor, axis: int) -> tuple[Dim, str]:
+    before, after = r.frozen(x)[axis], r.shape[axis]
+    if (axis, after) in r.inputs:
+        return r.inputs[axis, after], "a Resize to the frozen size of an input goes to its new size"
+    if after % before == 0:
+        return x.shape[axis] * (after // before), "a Resize by a whole factor keeps that factor"
+    return after, f"a Resize to {after}, which is no multiple of its input's size, keeps that size"
 
 
 def _require_modes(c: Context, mode: str, nearest_mode: str, transformation: str) -> None:

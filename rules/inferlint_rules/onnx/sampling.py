@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, RowContext, Rows, Shared, Tensor, is_float, rows, rule
+from inferlint.rules import (
+    AxesContext,
+    Context,
+    RowContext,
+    Rows,
+    Shared,
+    Tensor,
+    axes_rule,
+    is_float,
+    rows,
+    rule,
+)
 
 
 @rule("RandomNormal", "RandomUniform")
@@ -52,3 +63,9 @@ def _floating(c: Context, output: Tensor) -> Tensor:
     if not is_float(output.dtype):
         c.fail(f"a floating-point dtype, but it has {output.dtype}", code="dtype-mismatch")
     return output
+
+
+@axes_rule("RandomNormalLike", "RandomUniformLike", "Bernoulli")
+def random_like_axes(a: AxesContext, x: Tensor) -> None:
+    a.broadcast(x)
+    a.stays()

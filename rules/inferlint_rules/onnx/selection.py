@@ -5,17 +5,20 @@ from __future__ import annotations
 import itertools
 
 from inferlint.rules import (
+    AxesContext,
     Context,
     Dim,
     RowContext,
     Rows,
     Tensor,
+    axes_rule,
     minimum,
     rows,
     rule,
     select,
     total,
 )
+from inferlint_rules.families.axes import shifted
 from inferlint_rules.families.broadcast import cast
 from inferlint_rules.families.elements import is_small, is_static, positions, span_of
 from inferlint_rules.families.layout import replaced
@@ -40,6 +43,13 @@ def top_k(c: Context, x: Tensor, k: Tensor, *, axis: int = -1) -> tuple[Tensor, 
 def top_k_rows(r: RowContext, x: Tensor, *, axis: int = -1) -> list[Rows]:
     """The best of a whole batch are candidates, as for a beam search, and no samples any more."""
     return [None if r.is_on(x, axis) else r.kept(x)] * 2
+
+
+@axes_rule("TopK")
+def top_k_axes(a: AxesContext, x: Tensor, *, axis: int = -1) -> None:
+    a.keep(x, but=[axis])
+    a.any_size(x, [axis])
+    a.lift(x, axis=shifted(axis))
 
 
 @rule("NonZero")

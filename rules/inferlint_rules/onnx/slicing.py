@@ -6,24 +6,31 @@ from collections.abc import Sequence
 
 from inferlint.rules import (
     SIZE_LIMIT,
+    AxesContext,
+    CallContext,
     Context,
     Dim,
     Mixed,
+    ResizeContext,
+    Restate,
     RowContext,
     Rows,
     Shape,
     Shared,
     Tensor,
+    axes_rule,
     ceil_div,
     equal,
     maximum,
     minimum,
+    resize_rule,
     rows,
     rule,
     select,
     unequal,
     vector,
 )
+from inferlint_rules.families.axes import shifted
 from inferlint_rules.families.bounds import picks_elements
 from inferlint_rules.families.elements import is_small, is_static
 from inferlint_rules.families.layout import replaced, sliced
@@ -73,6 +80,58 @@ def slice_rows(
     if (start, end) == (0, 1) and data.shape[cut[index]] == r.batch:
         return Mixed("picked")
     return r.kept(data) if r.is_whole(data, start) else None
+
+
+@axes_rule("Slice")
+def slice_axes(
+    a: AxesContext,
+    data: Tensor,
+    starts: Tensor,
+    ends: Tensor,
+    axes: Tensor | None = None,
+    steps: Tensor | None = None,
+) -> None:
+    cut = _cut_axes(a, starts, axes)
+    a.keep(data, but=cut)
+    a.any_size(data, cut)
+    a.lift(data, axes=list(map(shifted, cut)))
+    if data.shape == a.shape and set(a.ints(steps)) <= {1}:
+        a.copies(data)
+
+
+@resize_rule("Slice")
+def slice_resized(
+    r: ResizeContext,
+    data: Tensor,
+    starts: Tensor,
+    ends: Tensor,
+    axes: Tensor | None = None,
+    steps: Tensor | None = None,
+) -> Restate | None:
+    """A cut may keep to the ends of a freed axis, or take as many rows of a table as are wanted."""
+    rank = len(r.shape)
+    cut = [axis % rank - rank for axis in _cut_axes(r, starts, axes)]
+    if not any(r.is_freed(data, a) or r.new_shape()[a] != r.shape[a] for a in cut):
+        return None
+    stops: list[Dim] = list(r.ints(ends))
+    strides = r.ints(steps) or [1] * len(cut)
+    for index, (axis, start, step) in enumerate(zip(cut, r.ints(starts), strides, strict=True)):
+        size, end, wanted = r.frozen(data)[axis], r.ints(ends)[index], r.wanted[axis]
+        if not r.is_freed(data, axis):
+            if wanted is not None and wanted != r.shape[axis]:
+                if (start, step) != (0, 1):
+                    r.refuse(f"takes the rows from {start} on, which may depend on a size")
+                stops[index] = wanted
+        elif not (-1 <= start <= max(step - 1, 1) and (abs(end) == 1 or abs(end) >= size)):
+            r.refuse(f"takes {start}:{end} of an axis of {size}, which may depend on that size")
+        elif end == size:
+            stops[index] = _INT_MAXES[ends.dtype == "int64"]
+    reason = "a Slice that ended at the frozen size ends at the new one"
+    return None if stops == list(r.ints(ends)) else Restate({"ends": stops}, reason)
+
+
+def _cut_axes(c: CallContext, starts: Tensor, axes: Tensor | None) -> Sequence[int]:
+    return range(len(starts.elements or c.ints(starts))) if axes is None else c.ints(axes)
 
 
 def _cut(c: Context, size: Dim, start: Dim, end: Dim, step: Dim) -> tuple[Dim, Dim, Dim]:
@@ -177,6 +236,28 @@ def pad_rows(r: RowContext, data: Tensor, pads: Tensor, *others: Tensor | None) 
     is_cropped = any(not isinstance(pad, int) or pad < 0 for pad in pads.elements or [None])
     same = {a: a for a, size in enumerate(data.shape) if size == r.shape[a] and not is_cropped}
     return r.joined(r.carried(data, same), r.aside(*others))
+
+
+@axes_rule("Pad", since=2)
+def pad_axes(
+    a: AxesContext,
+    data: Tensor,
+    pads: Tensor,
+    constant_value: Tensor | None = None,
+    axes: Tensor | None = None,
+) -> None:
+    chosen = range(data.rank) if axes is None else a.ints(axes)
+    amounts = pads.elements or [None] * 2 * len(chosen)
+    before, after = amounts[: len(chosen)], amounts[len(chosen) :]
+    padded = [axis for axis, *ends in zip(chosen, before, after, strict=True) if ends != [0, 0]]
+    a.keep(data, but=padded)
+    a.any_size(data, padded)
+    if axes is not None:
+        a.lift(data, axes=list(map(shifted, chosen)))
+    elif None not in amounts:
+        a.lift(data, pads=[0, *before, 0, *after])
+    if not padded:
+        a.copies(data)
 
 
 @rule("CenterCropPad")

@@ -4,14 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, RowContext, Rows, Tensor, equal, maximum, minimum, rows, rule
+from inferlint.rules import (
+    AxesContext,
+    Context,
+    RowContext,
+    Rows,
+    Tensor,
+    axes_rule,
+    equal,
+    maximum,
+    minimum,
+    rows,
+    rule,
+)
+from inferlint_rules.families.axes import by_leading_axes, by_sample
 from inferlint_rules.families.layout import require_indices
-from inferlint_rules.families.rows import rows_leading
 from inferlint_rules.families.tolerance import expect_choice, expect_rank, tolerate
 
 _CHANNELS = {"RGB": 3, "BGR": 3, "Grayscale": 1}
 
-rows_leading("DepthToSpace", "SpaceToDepth")
+by_leading_axes("DepthToSpace", "SpaceToDepth")
 
 
 @rule("ImageDecoder")
@@ -78,6 +90,13 @@ def grid_sample(c: Context, x: Tensor, grid: Tensor, *, padding_mode: str = "zer
 @rows("GridSample")
 def grid_sample_rows(r: RowContext, x: Tensor, grid: Tensor) -> Rows:
     return r.joined(r.carried(x, {0: 0, 1: 1}), r.carried(grid, {0: 0}))
+
+
+@axes_rule("GridSample")
+def grid_sample_axes(a: AxesContext, x: Tensor, grid: Tensor) -> None:
+    by_sample(a, x, grid)
+    for axis in range(1, grid.rank - 1):
+        a.tie({grid: axis}, axis + 1)
 
 
 @rule("MaxRoiPool")
