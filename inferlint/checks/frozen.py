@@ -61,6 +61,7 @@ def _fix(analysis: Analysis, finding: Finding, symbol: str, size: int) -> Fix | 
     _, axis = analysis.inputs.axes[symbol]
     if analysis.model.ir_version is None or axis is None or size == 0:
         return None
-    is_batch = batch_name(analysis) == symbol or (batch_name(analysis) is None and axis == 0)
-    is_baked = size > 1 and finding.step and axes_of(finding.step, lambda _constant: None).regroups
-    return Fix.safe(Free(symbol, size)) if is_batch or is_baked else None
+    is_in_target = finding.step and axes_of(finding.step, lambda _constant: None).holds_sizes
+    is_leading_one = batch_name(analysis) is None and (axis, size) == (0, 1)
+    is_worth_it = batch_name(analysis) == symbol or is_leading_one or (size > 1 and is_in_target)
+    return Fix.safe(Free(symbol, size)) if is_worth_it else None

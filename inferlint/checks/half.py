@@ -67,7 +67,7 @@ def _to_half(step: Step) -> Restate:
 def _declared_as_half(analysis: Analysis) -> list[Step]:
     steps = []
     for body in analysis.bodies:
-        for name, declared in analysis.model.claims(body.graph):
+        for name, declared in dict(analysis.model.claims(body.graph)).items():  # An output's wins.
             step = body.variable(name).producer if declared.dtype == "float16" else None
             if step and _attribute(step):
                 steps.append(step)
@@ -77,6 +77,6 @@ def _declared_as_half(analysis: Analysis) -> list[Step]:
 def _is_inconsistent(analysis: Analysis) -> bool:
     """Otherwise the model works in float32, and it is the inner declarations that are stale."""
     main = analysis.main
-    halves = {name for name, declared in main.graph.declarations if declared.dtype == "float16"}
+    halves = {name for name, own in dict(main.graph.declarations).items() if own.dtype == "float16"}
     outputs = (main.variable(name) for name in main.graph.outputs if name in halves)
     return any(map(_is_single, outputs)) or any(f.code == "dtype-mismatch" for f in analysis.faults)

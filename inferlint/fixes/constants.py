@@ -24,9 +24,10 @@ MAX_BYTES = 16 << 20
 
 def bytes_of(value: Value) -> float:
     """Infinite unless it is a tensor of numbers with a static shape."""
-    if not (isinstance(value, Tensor) and value.ranked and isinstance(value.size, int)):
+    if not (isinstance(value, Tensor) and value.ranked) or value.dtype == "string":
         return math.inf
-    return math.inf if value.dtype == "string" else value.size * bit_width(value.dtype) / 8
+    sizes = [size for size in value.shape if isinstance(size, int)]
+    return math.prod(sizes) * bit_width(value.dtype) / 8 if len(sizes) == value.rank else math.inf
 
 
 def is_leaf(variable: Variable) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,8 @@ from inferlint.fixes.free import retype, with_sizes
 from inferlint.fixes.repairs import all_findings, repair
 from inferlint.fixes.result import RefusedError, Repair
 from inferlint.fixes.simplify import simplify
+from inferlint.ir.edits import Free, Redeclare
+from inferlint.ir.findings import Finding
 from inferlint.ir.graph import NOTHING
 from inferlint.readers.specs import read_spec
 from inferlint.request import with_inputs, with_values
@@ -48,20 +50,24 @@ def fix(document: Document, order: Order, output: str | os.PathLike[str] | None)
         _fix_values(draft, order.values)
     if order.dims and not given:
         _fix_dims(draft, order.dims)
-    repair(draft, order.target, order.batch, unsafe=order.unsafe, frees=not given)
+    repair(draft, order.target, order.batch, unsafe=order.unsafe, skip=(Free, Redeclare))
     if given:
         retype(draft, given, order.batch)
     if order.dims and given:
         _fix_dims(draft, order.dims)
-    if order.fold and not draft.analysis.faults:
+    if order.fold:
+        _refuse_faults(draft.analysis.faults)
         inline_functions(draft)
         inline_branches(draft)
         fold_constants(draft)
         simplify(draft)
-    repair(draft, order.target, order.batch, unsafe=order.unsafe)
+    is_told_sizes = given or order.dims or order.values or order.fold
+    repair(
+        draft, order.target, order.batch, unsafe=order.unsafe, skip=[Free] if is_told_sizes else []
+    )
     if order.dims or order.values:
         draft.redeclare()
-    _refuse_faults(draft, order)
+    _refuse_faults([found for found in all_findings(draft, order.target) if found.is_fault])
     copies = () if output is None else files.save(document, output)
     assumptions = (
         f"{text} ({first_few(list(dict.fromkeys(nodes)), 3)})" if nodes else text
@@ -92,8 +98,7 @@ def _fix_values(draft: Draft, values: Mapping[str, int]) -> None:
     draft.commit()
 
 
-def _refuse_faults(draft: Draft, order: Order) -> None:
-    faults = [found for found in all_findings(draft, order.target) if found.is_fault]
+def _refuse_faults(faults: Sequence[Finding]) -> None:
     lines = (
         f"{' > '.join(fault.step.labels)}: {fault.message}" if fault.step else fault.message
         for fault in faults

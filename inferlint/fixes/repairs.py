@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from inferlint.fixes.arithmetic import Sizes, described
 from inferlint.fixes.constants import Constants
 from inferlint.fixes.draft import Draft
 from inferlint.fixes.free import free
+from inferlint.fixes.result import RefusedError
 from inferlint.ir import edits
 from inferlint.ir.edits import Edit
 from inferlint.ir.findings import Finding
@@ -41,27 +42,28 @@ def repair(
     batch: str | None,
     *,
     unsafe: bool,
-    frees: bool = True,
+    skip: Collection[type] = (),
 ) -> None:
-    """Without `frees`, baked axes and declarations are left for later."""
+    """Until no finding has an edit, but for those of the kinds to `skip`."""
     for _ in range(MAX_ROUNDS):
-        todo: dict[tuple[object, ...], tuple[Step | Body, Edit, Finding]] = {}
+        todo: dict[Hashable, tuple[Step | Body, Edit, Finding]] = {}
         for finding in all_findings(draft, target):
-            if finding.fix and (finding.fix.is_safe or unsafe):
-                for at, edit in finding.fix.edits:
-                    place = at or finding.step or draft.analysis.main
+            if finding.fix is None or not (finding.fix.is_safe or unsafe):
+                continue
+            for at, edit in finding.fix.edits:
+                place = at or finding.step or draft.analysis.main
+                if type(edit) not in skip:
                     todo.setdefault(_identity(place, edit), (place, edit, finding))
-        waits = not frees and all(isinstance(edit, _LAST) for _, edit, _ in todo.values())
-        if waits or not todo:
+        if not todo:
             return
         _apply(draft, list(todo.values()), batch)
 
 
-def _identity(place: Step | Body, edit: Edit) -> tuple[object, ...]:
+def _identity(place: Step | Body, edit: Edit) -> Hashable:
     """A node of a function is one node, whichever call led to it."""
     is_of_a_node = isinstance(place, Step) and isinstance(edit, edits.Restate | edits.PassThrough)
     where = place.node if isinstance(place, Step) and is_of_a_node else _body(place).graph
-    return where, type(edit), repr(edit)
+    return where, repr(edit)
 
 
 def _body(place: Step | Body) -> Body:
@@ -99,7 +101,12 @@ def _free(draft: Draft, frozen: dict[str, int], batch: str | None) -> None:
         shape[axis] = declared = str(shape[axis] or symbol)
         wanted[name], names[declared] = wanted[name]._replace(shape=tuple(shape)), size
         draft.note(None, f"{declared} is freed", f"it is declared dynamic, but was baked as {size}")
-    free(draft, wanted, names, batch)
+    try:
+        free(draft, wanted, names, batch)
+    except RefusedError as refusal:
+        flags = " ".join(f"--dim {name}={size}" for name, size in names.items())
+        hint = f"export the model again, or declare the one size that works with {flags}"
+        raise RefusedError(refusal.summary, refusal.obstacles, hint) from refusal
 
 
 def _edit(draft: Draft, body: Body, step: Step | None, edit: Edit) -> tuple[Step | None, str]:

@@ -16,9 +16,9 @@ class Refused(Exception):
 
 
 class Builder:
-    def __init__(self, rng, opsets):
+    def __init__(self, rng, opsets, sizes=()):
         self.rng, self.opsets = rng, opsets
-        self.sizes = {name: rng.choice([2, 3, 4, 4, 6, 8]) for name in SYMBOLS}
+        self.sizes = {name: rng.choice([2, 3, 4, 4, 6, 8]) for name in SYMBOLS} | dict(sizes)
         self.nodes, self.constants = [], {}
         self.inputs = {}  # The dims of each, or None if they are those of its array.
         self.arrays = {}  # Every value, at `sizes`.

@@ -12,13 +12,13 @@ from tests.fuzz.grafts import attach, fresh, graft, offer_outputs
 from tests.fuzz.recipes import RECIPES
 
 
-def graph(seed, most_steps):
+def graph(seed, most_steps, sizes=()):
     """A builder, and its node of the seed's operator, or None if onnxruntime runs no call of it."""
     onnxruntime.set_seed(0)
     rng = random.Random(seed)
     operator = OPERATORS[seed % len(OPERATORS)]
     fragment, opsets = _running_call(rng, FRAGMENTS[operator])
-    b, centre = Builder(rng, opsets), None
+    b, centre = Builder(rng, opsets, sizes), None
     grow(b, rng.randint(0, most_steps))
     count = len(b.nodes)
     try:

@@ -2,6 +2,7 @@
 
 from tests.fuzz.breaks import break_one_thing
 from tests.fuzz.builder import SYMBOLS
+from tests.fuzz.fixes import batches, folds
 from tests.fuzz.graphs import add_refused_node, graph
 from tests.fuzz.oracle import Oracle
 from tests.fuzz.tally import Tally
@@ -42,7 +43,7 @@ def verdicts(seed, show=None):
     return trial.tally
 
 
-MODES = {"shapes": shapes, "verdicts": verdicts}
+MODES = {"shapes": shapes, "verdicts": verdicts, "batches": batches, "folds": folds}
 
 
 def _other_sizes(b, checked):

@@ -3,7 +3,7 @@
 from tests.fuzz.fragments import KERNELS, OPERATORS
 from tests.fuzz.graphs import graph
 from tests.fuzz.isolation import total
-from tests.fuzz.modes import shapes, verdicts
+from tests.fuzz.modes import batches, folds, shapes, verdicts
 from tests.fuzz.tally import CONTRADICTION, Tally
 
 CANNOT_APPEAR = {
@@ -41,3 +41,15 @@ def test_a_broken_graph_that_runs_has_no_error():
     assert contradictions(tally) == ""
     assert tally.counts["compared runs"] > 30
     assert tally.counts["refusals foreseen"] > 30
+
+
+def test_each_row_of_a_freed_graph_is_the_frozen_answer():
+    tally = total(batches, range(0, 330, 4))
+    assert contradictions(tally) == ""
+    assert tally.counts["compared runs"] > 20
+
+
+def test_a_folded_graph_gives_the_same():
+    tally = total(folds, range(0, 330, 5))
+    assert contradictions(tally) == ""
+    assert tally.counts["compared runs"] > 60

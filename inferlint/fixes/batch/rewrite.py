@@ -39,8 +39,7 @@ def free_batch(draft: Draft, name: str, axes: Mapping[str, int], unit: int) -> N
     rewriter = _Rewriter(draft, name, axes, unit)
     if obstacles := rewriter.run():
         hint = _HINT.format("sample" if unit == 1 else f"{unit} samples")
-        lines = (obstacle(step, reason) for step, reason in obstacles.items())
-        raise RefusedError(f"{name} cannot be freed from {unit}", lines, hint)
+        raise RefusedError(f"{name} cannot be freed from {unit}", obstacles, hint)
 
 
 class _Rewriter:
@@ -60,9 +59,9 @@ class _Rewriter:
         self._moved: dict[tuple[str, Layout], str] = {}
         self._reason = f"it held a batch of {unit}"
 
-    def run(self) -> Mapping[Step, str]:
+    def run(self) -> list[str]:
         """Gives what is in the way."""
-        obstacles = dict(self._plan.obstacles)
+        obstacles = [obstacle(*pair) for pair in self._plan.obstacles.items()]
         for step, form in self._plan.forms.items():
             self._editor.cursor = step.node
             try:
@@ -73,10 +72,13 @@ class _Rewriter:
                 else:
                     self._apply(step, form, form.tie)
             except FrozenError as error:
-                obstacles[step] = str(error)
+                obstacles.append(obstacle(step, str(error)))
         self._editor.cursor = None
         for name in dict.fromkeys(self._body.graph.outputs) if not obstacles else ():
-            self._end(name)
+            try:
+                self._end(name)
+            except FrozenError as error:
+                obstacles.append(f"the output {name!r} needs a Reshape that {error}")
         return obstacles
 
     def _tell_sizes(self, step: Step) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Dim, Tensor, equal, rule, select
+from inferlint.rules import AxesContext, Context, Dim, Tensor, axes_rule, equal, rule, select
 from inferlint_rules.families.attention import head_width
 from inferlint_rules.families.quantization import require_per_tensor, require_per_tensor_or_channel
 from inferlint_rules.microsoft import DOMAIN
@@ -207,3 +207,13 @@ def _require_mask(c: Context, mask: Tensor, batch: Dim, length: Dim, total: Dim)
     else:
         side = c.require_shape(mask, (batch, 1, None, mask.shape[2]), "mask_index")[3]
         c.require(side >= total, f"mask_index, which is {mask}, to cover {total} positions")
+
+
+@axes_rule("Attention", domain=DOMAIN)
+def attention_axes(a: AxesContext, x: Tensor, *others: Tensor | None) -> None:
+    """A mask of rank 1 may hold two or three numbers for each sample, one list after another."""
+    _, _, mask, past, bias = (*others, *[None] * 5)[:5]
+    if mask is None or mask.shape[0] == x.shape[0]:
+        a.tie({x: 0, mask: 0, past: 1, bias: 0}, [0, 1])
+    if past is None and (mask is None or mask.rank > 1):
+        a.tie({x: 1, mask: -1, bias: -1}, [1], parallel=False)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Tensor, product, rule
-from inferlint_rules.families.axes import by_leading_axes
+from inferlint.rules import AxesContext, Context, Tensor, axes_rule, product, rule
+from inferlint_rules.families.axes import by_leading_axes, images
 from inferlint_rules.families.tolerance import is_empty
 from inferlint_rules.families.window import (
     convolution_shape,
@@ -114,3 +114,16 @@ def quantized_global_pool(
     require_scalars(c, parameters)
     shape = globally_pooled_shape(c, channels_first(c, x, channels_last))
     return x.with_shape(in_layout(shape, channels_last))
+
+
+@axes_rule("FusedConv", domain=DOMAIN)
+def fused_conv_axes(
+    a: AxesContext, x: Tensor, w: Tensor, bias: Tensor | None = None, z: Tensor | None = None
+) -> None:
+    if z is None:
+        images(a, x)
+        return
+    a.tie({x: 0, z: 0}, 0)
+    for axis in range(1, x.rank):
+        a.tie({z: axis}, axis, parallel=False)
+        a.any_size(x, [axis])

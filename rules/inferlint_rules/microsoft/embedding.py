@@ -5,15 +5,18 @@ from __future__ import annotations
 from typing import Any
 
 from inferlint.rules import (
+    AxesContext,
     Context,
     Range,
     RangeContext,
     Tensor,
+    axes_rule,
     ceil_div,
     is_float,
     range_rule,
     rule,
 )
+from inferlint_rules.families.axes import by_sample
 from inferlint_rules.families.bounds import looks_up
 from inferlint_rules.families.layout import gathered, replaced, require_indices
 from inferlint_rules.microsoft import DOMAIN
@@ -167,3 +170,12 @@ def embedding_range(c: RangeContext) -> Range:
     looks_up(c, indices=0, table=2, axis=0, negative=False)
     looks_up(c, indices=1, table=4, axis=0, negative=False)
     return Range()
+
+
+@axes_rule("EmbedLayerNormalization", domain=DOMAIN)
+def embed_axes(
+    a: AxesContext, ids: Tensor, segments: Tensor | None, *others: Tensor | None
+) -> None:
+    mask, positions = (*others, None, None)[5:7]
+    by_sample(a, ids, segments, mask, positions)
+    a.tie(dict.fromkeys((ids, segments, mask, positions), 1), [1], parallel=False)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Tensor, rule
+from inferlint.rules import AxesContext, Context, Tensor, axes_rule, rule
+from inferlint_rules.families.axes import matrix_product
 from inferlint_rules.families.matmul import gemm_shape, matmul_shape
 from inferlint_rules.microsoft import DOMAIN
 
@@ -89,3 +90,9 @@ def inverse_real_fft(c: Context, x: Tensor, *, signal_ndim: int) -> Tensor:
     c.require_min_rank(x, c.require_choice(signal_ndim, (1, 2, 3), "signal_ndim") + 1, "X")
     c.require_equal(x.shape[-1], 2, "the last axis of X")
     return x.with_shape((*x.shape[:-2], 2 * (x.shape[-2] - 1)))
+
+
+@axes_rule("FusedMatMul", domain=DOMAIN)
+def fused_matmul_axes(a: AxesContext, left: Tensor, right: Tensor) -> None:
+    if not any(value for name, value in a.attributes.items() if name.startswith("trans")):
+        matrix_product(a, left, right)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Dim, Tensor, rule
+from inferlint.rules import AxesContext, Context, Dim, Tensor, axes_rule, rule
 from inferlint_rules.families.attention import head_width
+from inferlint_rules.families.axes import by_sample
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._attention import (
     cache_length,
@@ -141,3 +142,10 @@ def _operands(
     _, keys, _ = c.require_shape(key, (batch, None, hidden), "key")
     _, _, value_hidden = c.require_shape(value, (batch, keys, None), "value")
     return keys, head, head_width(c, value_hidden, heads, "value")
+
+
+@axes_rule("MultiHeadAttention", domain=DOMAIN)
+def multi_head_attention_axes(a: AxesContext, query: Tensor, *others: Tensor | None) -> None:
+    key, value, _, mask, bias, *caches = (*others, *[None] * 7)[:7]
+    if mask is None or mask.shape[0] == query.shape[0]:
+        by_sample(a, query, key, value, mask, bias, *caches)
