@@ -177,6 +177,15 @@ g (float[N] x) => (float[N] y, float[1] peak) {
   peak = Constant <value = float[1] {0.93}> ()
 }"""),
     ),
+    "not-static": Code(
+        "error",
+        "A shape is not the same in every run, and `--require-static` asks for that.",
+        "An input has a dynamic axis, or a node gives a size that depends on the data or on a "
+        "switch. `inferlint fix --dim NAME=SIZE --fold` makes a model static at the sizes that you "
+        "choose. A size that the data decides needs another way to compute it.",
+        _onnx("g (bool[8] keep) => (int64[1, ?] y) {\n  y = NonZero (keep)\n}"),
+        ("--require-static",),
+    ),
     "data-size-fixed": Code(
         "warning",
         "A constant pins a count that the data decides.",

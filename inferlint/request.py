@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, SupportsIndex
 
-from inferlint.checks import findings
+from inferlint.checks import findings, static
 from inferlint.checks.nearest import nearest_sizes
 from inferlint.describe.findings import describe_all
 from inferlint.diagnostics import Diagnostic
@@ -48,6 +48,7 @@ class Request(NamedTuple):
     target: str | os.PathLike[str] | None = None
     values: Mapping[str, int] = NOTHING
     batch: str | None = None
+    require_static: bool = False
 
     @workspace()
     def analyze(self) -> Analysis:
@@ -75,6 +76,7 @@ class Request(NamedTuple):
     def check(self) -> Result:
         analysis, of_target = self.for_target()
         found = [*findings(analysis), *of_target]
+        found += static.check(analysis) if self.require_static else ()
         first = next((f for f in found if f.is_fault and f.step and not f.witness), None)
         if first and (note := self._nearest()):
             found = [f._replace(notes=(*f.notes, note)) if f is first else f for f in found]

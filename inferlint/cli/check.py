@@ -54,6 +54,12 @@ def _refuse_bad_targets(options: Options) -> None:
     is_flag=True,
     help="Read the large weights too, and look for infinity and NaN.",
 )
+@click.option(
+    "--require-static",
+    is_flag=True,
+    default=None,
+    help="Report the inputs and nodes that keep a model dynamic.",
+)
 @assertion_option
 @click.option(
     "--select",
@@ -90,6 +96,7 @@ def command(
     options: Options,
     target: str | None,
     scan_weights: bool,
+    require_static: bool | None,
     severity: dict[str, Severity],
     select: tuple[str, ...],
     ignore: tuple[str, ...],
@@ -101,7 +108,11 @@ def command(
     """Report the faults in models, or in folders of them."""
     select, ignore = _codes("--select", select), _codes("--ignore", ignore)
     options = options.flagged(
-        target=target, severity=severity, select=frozenset(select) or None, ignore=ignore
+        target=target,
+        severity=severity,
+        select=frozenset(select) or None,
+        ignore=ignore,
+        require_static=require_static or None,
     )._replace(scan_weights=scan_weights)
     _refuse_bad_targets(options)
     models = models_in(paths, options.config, only_nets=only_nets)

@@ -8,10 +8,11 @@ from typing import Any, TypeAlias
 from inferlint.dims import UndecidedError
 from inferlint.engine.binding import bind
 from inferlint.engine.registry import R, find_rule, registrar
-from inferlint.ir.axes import Axes, Tie
+from inferlint.ir.axes import Axes, Detour, Tie
+from inferlint.ir.edits import Restate
 from inferlint.ir.graph import NOTHING, Operator
 from inferlint.ir.steps import Step, Variable
-from inferlint.ir.values import Element, Tensor, Value
+from inferlint.ir.values import Element, Shape, Tensor, Value
 
 Elements: TypeAlias = Callable[[Variable], tuple[Element, ...] | None]
 """Gives those of a constant, however many they are."""
@@ -118,6 +119,13 @@ class AxesContext(CallContext):
         if lifted is not None:
             results = dict.fromkeys(range(len(self.results)), -rank - 1)
             self._add(Tie(_places(dict.fromkeys(operands, -rank - 1)), results, True, True, lifted))
+
+    def detour(
+        self, operands: Mapping[Any, tuple[Shape, int]], result: tuple[Shape, int], call: Restate
+    ) -> None:
+        """This call serves a batch on the given axis of each of these shapes of one sample."""
+        by_position = {x.position: view for x, view in operands.items()}
+        self.axes = self.axes._replace(detour=Detour(by_position, result, call))
 
     def regroups(self, *, holds_sizes: bool = True) -> None:
         """All that the call does is to give its first operand another shape."""

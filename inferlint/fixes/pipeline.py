@@ -10,6 +10,7 @@ import numpy as np
 from onnx import numpy_helper
 
 from inferlint.engine.workspace import workspace
+from inferlint.errors import InferlintError
 from inferlint.fixes import protos
 from inferlint.fixes.constants import numpy_type
 from inferlint.fixes.draft import Draft
@@ -22,7 +23,7 @@ from inferlint.ir.edits import Free, Redeclare
 from inferlint.ir.findings import Finding
 from inferlint.ir.graph import NOTHING
 from inferlint.readers.specs import read_spec
-from inferlint.request import with_inputs, with_values
+from inferlint.request import NO_BATCH, with_inputs, with_values
 from inferlint.text.spelling import first_few
 from inferlint.writer import files
 from inferlint.writer.document import Document
@@ -44,8 +45,11 @@ class Order(NamedTuple):
 def fix(document: Document, order: Order, output: str | os.PathLike[str] | None) -> Repair:
     """Raises `RefusedError`, with nothing written, unless the result has no fault."""
     draft = Draft(document)
-    with_inputs(draft.model, order.inputs)  # Refuses names that it lacks.
+    retyped = with_inputs(draft.model, order.inputs)
     given = {name: read_spec(spec) for name, spec in order.inputs.items()}
+    axes = (size for _, declared in retyped.graph.inputs for size in declared.shape or ())
+    if order.batch not in (None, NO_BATCH, *axes, *draft.analysis.inputs.by_name):
+        raise InferlintError(f"the model has no dynamic axis {order.batch!r} to be the batch")
     if order.values:
         _fix_values(draft, order.values)
     if order.dims and not given:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from inferlint.ir.edits import Restate
 from inferlint.ir.graph import NOTHING
+from inferlint.ir.values import Shape
 
 
 class Tie(NamedTuple):
@@ -25,9 +27,21 @@ class Tie(NamedTuple):
     """What the call must say differently, if the axis is new."""
 
 
+class Detour(NamedTuple):
+    """A call for a whole batch, where no tie can carry it. It needs its values in other shapes.
+
+    Each is that of one sample, with the axis of size 1 that the batch is to be on.
+    """
+
+    operands: Mapping[int, tuple[Shape, int]]
+    result: tuple[Shape, int]
+    call: Restate
+
+
 class Axes(NamedTuple):
     ties: Sequence[Tie] = ()
     """An operand's axis that is in none may be relied on to have the size that it has."""
+    detour: Detour | None = None
     regroups: bool = False
     """Whether all that the step does is to give its first operand another shape."""
     holds_sizes: bool = False

@@ -20,7 +20,17 @@ from inferlint.project.settings import (
     checked_spec,
     checked_value,
 )
-from inferlint.readers.toml import Reader, at, choice, fields, list_of, parse, string, table_of
+from inferlint.readers.toml import (
+    Reader,
+    at,
+    boolean,
+    choice,
+    fields,
+    list_of,
+    parse,
+    string,
+    table_of,
+)
 from inferlint.targets.catalog import is_name
 
 
@@ -130,6 +140,7 @@ def _settings(
         "dims": table_of(str, checked_size),
         "values": table_of(str, checked_value),
         "batch": string,
+        "require-static": boolean,
         "assume": list_of(checked_assumption),
         "target": lambda name: name if is_name(string(name)) else folder / name,
         "select": lambda codes: frozenset(list_of(string)(codes)),

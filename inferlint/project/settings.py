@@ -32,6 +32,7 @@ class Settings(NamedTuple):
     severity: Mapping[str, Severity] = {}
     values: Mapping[str, int] = {}
     batch: str | None = None
+    require_static: bool | None = None
 
     def under(self, later: Settings) -> Settings:
         """With later settings on top: tables merge, lists add up, and the rest is replaced.
@@ -51,10 +52,12 @@ class Settings(NamedTuple):
             {**self.severity, **later.severity},
             {**self.values, **later.values},
             later.batch or self.batch,
+            self.require_static if later.require_static is None else later.require_static,
         )
 
     def request(self, model: Model, target: str | Path | None = None) -> Request:
-        return Request(model, self.inputs, self.dims, self.assume, target, self.values, self.batch)
+        how = self.inputs, self.dims, self.assume, target, self.values, self.batch
+        return Request(model, *how, require_static=bool(self.require_static))
 
     def judge(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         """The diagnostics that count, each with the severity that is set for its code."""

@@ -43,6 +43,10 @@ def string(value: Any) -> str:
     return str(value)
 
 
+def boolean(value: Any) -> bool:
+    return bool(typed(value, bool, "true or false"))
+
+
 def choice(noun: str, word: Any, choices: Collection[str]) -> str:
     if string(word) not in choices:
         hint = did_you_mean(word, choices) or f"; the choices are {', '.join(sorted(choices))}"

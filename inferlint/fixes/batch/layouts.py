@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from inferlint.dims import Dim, product
 from inferlint.dims.polynomial import divide
-from inferlint.ir.axes import Tie
+from inferlint.ir.axes import Detour, Tie
 from inferlint.ir.steps import Step, Variable
 from inferlint.ir.values import Shape, Tensor
 
@@ -101,13 +101,13 @@ class Form(NamedTuple):
 
     operands: Mapping[int, Layout]
     results: Mapping[int, Layout]
-    tie: Tie | None = None
+    way: Tie | Detour | None = None
     """None if the step only brings its operand into the layout of its result."""
     cost: int = 0
 
     def effort(self, position: int, have: Layout) -> int:
         needed = effort(have, self.operands[position])
-        return 0 if self.tie is None and needed == RESHAPE else needed
+        return 0 if self.way is None and needed == RESHAPE else needed
 
 
 def tied_form(step: Step, batched: Collection[int], tie: Tie, run: Dim, unit: int) -> Form | None:
@@ -123,6 +123,13 @@ def tied_form(step: Step, batched: Collection[int], tie: Tie, run: Dim, unit: in
         return None
     tiled = [p for p in to_repeat(step, batched, tie) if sizes != {1}]
     return Form(_all(given), _all(made), tie, TILE * len(tiled))
+
+
+def detour_form(batched: Collection[int], detour: Detour) -> Form | None:
+    if {*batched} - {*detour.operands}:
+        return None
+    operands = {position: Layout(*detour.operands[position]) for position in batched}
+    return Form(operands, {0: Layout(*detour.result, is_new=True)}, detour, TILE)
 
 
 def _all(layouts: Mapping[int, Layout | None]) -> dict[int, Layout]:

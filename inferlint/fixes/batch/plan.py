@@ -14,6 +14,7 @@ from inferlint.dims import Dim
 from inferlint.fixes.batch.layouts import (
     Form,
     Layout,
+    detour_form,
     effort,
     rows,
     shape_of,
@@ -50,7 +51,6 @@ class _Planner:
         self._obstacles: dict[Step, str] = {}
         self._regrets: dict[str, dict[Layout, float]] = {}
         """How much more effort the rest of the graph takes for each layout than for the best."""
-        self._inputs = inputs
         for step in body.steps:
             if any(name in self._options for name in step.node.reads):
                 self._survey(step)
@@ -81,6 +81,8 @@ class _Planner:
             for layout in dict.fromkeys(layouts + (rows(frozen) if self._unit == 1 else [])):
                 yield Form({0: layout}, {0: layout})
             return
+        if self._unit == 1 and axes.detour and (form := detour_form(batched, axes.detour)):
+            yield form
         for tie in axes.ties:
             runs: list[Dim] = [
                 layout.run
@@ -108,11 +110,10 @@ class _Planner:
         return "works across the batch, or picks samples from it"
 
     def choose(self) -> Plan:
-        if self._obstacles:
-            return Plan({}, {}, {}, self._obstacles)
-        outputs = [name for name in self._body.graph.outputs if name in self._options]
+        """Past an obstacle it goes on as well as it can, so that all of them come to light."""
+        outputs = [name for name in self._body.graph.outputs if self._options.get(name)]
         self._look_ahead(outputs)
-        layouts = dict(self._inputs)
+        layouts = {name: options[0] for name, options in self._options.items() if options}
         chosen: dict[Step, Form | None] = {}
         for step, forms in self._forms.items():
             have = {p: layouts[name] for p, name in enumerate(step.node.inputs) if name in layouts}
@@ -124,7 +125,7 @@ class _Planner:
             for index, layout in form.results.items() if form else ():
                 layouts[step.node.outputs[index]] = layout
         ends = {name: self._ending(name, layouts[name])[1] for name in outputs}
-        return Plan(chosen, layouts, ends, {})
+        return Plan(chosen, layouts, ends, self._obstacles)
 
     def _look_ahead(self, outputs: list[str]) -> None:
         efforts: dict[str, dict[Layout, float]] = {n: defaultdict(float) for n in self._options}

@@ -23,7 +23,7 @@ from inferlint.fixes.batch.shared import Shared
 from inferlint.fixes.constants import Constants
 from inferlint.fixes.draft import Draft
 from inferlint.fixes.result import RefusedError, obstacle
-from inferlint.ir.axes import Tie
+from inferlint.ir.axes import Detour, Tie
 from inferlint.ir.edits import Restate
 from inferlint.ir.steps import Step
 from inferlint.ir.values import Shape, Tensor, Value
@@ -67,10 +67,12 @@ class _Rewriter:
             try:
                 if form is None:
                     self._tell_sizes(step)
-                elif form.tie is None:
+                elif form.way is None:
                     self._regroup(step, form.results[0])
+                elif isinstance(form.way, Detour):
+                    self._take_detour(step, form, form.way)
                 else:
-                    self._apply(step, form, form.tie)
+                    self._apply(step, form, form.way)
             except FrozenError as error:
                 obstacles.append(obstacle(step, str(error)))
         self._editor.cursor = None
@@ -129,6 +131,19 @@ class _Rewriter:
         context = ResizeContext(step, result.at(self._batch))
         if restate := resized(step, context, type_of, self._constants.elements):
             self._restate(step, restate, self._reason)
+
+    def _take_detour(self, step: Step, form: Form, detour: Detour) -> None:
+        message = self._editor[step.node]
+        for position, view in detour.operands.items():
+            name, want = step.node.inputs[position], Layout(*view)
+            if position in form.operands:
+                message.input[position] = self._in_layout(step, name, want)
+            else:
+                one = self._chain(
+                    name, [self._reshape(shape_of(step.operands[position]), want.shape)]
+                )
+                message.input[position] = self._shared.repeated(one, want, self._batch)
+        self._restate(step, detour.call, "each sample has indices of its own")
 
     def _restate(self, step: Step, restate: Restate, reason: str) -> None:
         given = step.operator.attributes

@@ -11,6 +11,7 @@ from inferlint.rules import (
     Dim,
     Mixed,
     ResizeContext,
+    Restate,
     RowContext,
     Rows,
     Shape,
@@ -75,6 +76,10 @@ def gather_axes(a: AxesContext, data: Tensor, indices: Tensor, *, axis: int = 0)
     a.lift(data, axis=axis + 1)
     if axis == 0:
         a.lift(indices)
+    if a.opset >= 12 and indices.dtype == "int64" and set(data.shape[:axis]) <= {1}:
+        tuples = (1, *data.shape[:axis], *indices.shape, 1)
+        views = {data: ((1, *data.shape[axis:]), 0), indices: (tuples, 0)}
+        a.detour(views, ((1, *a.shape), 0), Restate({"batch_dims": 1}, op_type="GatherND"))
     if indices.size == size and _counts_through(indices, [size]):
         a.regroups()
 
@@ -211,6 +216,15 @@ def scatter_nd_rows(r: RowContext, data: Tensor, indices: Tensor, updates: Tenso
     return r.joined(r.kept(data), r.aside(indices, updates))
 
 
+@axes_rule("ScatterND")
+def scatter_nd_axes(a: AxesContext, data: Tensor, indices: Tensor, updates: Tensor) -> None:
+    """The same indices serve every sample if the batch comes after the axes that they index."""
+    for axis in range(indices.rank - 1 - updates.rank, 0):
+        a.tie({data: axis, updates: axis}, axis)
+    views = {x: ((*x.shape, 1), x.rank) for x in (data, updates)}
+    a.detour(views, views[data], Restate({}))
+
+
 @rule("OneHot")
 def one_hot(
     c: Context, indices: Tensor, depth: Tensor, values: Tensor, *, axis: int = -1
@@ -318,4 +332,4 @@ def _written(data: Tensor, offsets: list[int] | None, updates: Tensor, reduction
 
 indexes_table("Gather", "GatherElements")
 picks_elements("GatherND")
-computable("ScatterElements", "ScatterND")
+computable("ScatterElements")
