@@ -98,6 +98,13 @@ def test_an_output_that_lost_its_batch_gets_it_back():
     assert "has lost its batch axis" in repair.assumptions[0]
 
 
+def test_an_output_keeps_its_rank_after_a_step_that_needs_a_new_axis():
+    body = "{ y = GatherND (x, places) }"
+    model, x = frozen(body, {"places": np.array([[[0, 2], [0, 1]]])}, (1, 3, 4)), noise(5, 3, 4)
+    freed = checked(fix(model, inputs={"x": "float32[batch,3,4]"}))
+    assert_close(outputs(freed, x=x), [x[:, [2, 1]]])
+
+
 def test_another_number_stays_static():
     model = frozen(CASES["a flat head"][0], {"w": (12, 5)}, (1, 3, 4))
     freed = checked(fix(model, inputs={"x": "float32[6,3,4]"}))

@@ -42,6 +42,11 @@ def grid(n):
     return "{ y = Add (x, cells) }", {"cells": cells.astype("float32")}
 
 
+def rotation(n):
+    angles = np.arange(n, dtype="float32")[:, None] * 0.1 ** np.arange(6, dtype="float32")
+    return "{ c = Cos (angles) y = Mul (x, c) }", {"angles": angles}
+
+
 def joined_resize(n):
     text = f"""<int64[3] to = {{1, {n}, 6}}, int64[1] a = {{0}}, int64[1] b = {{{n}}},
         int64[1] axis = {{1}}, int64[1] step = {{3}}> {{
@@ -60,7 +65,8 @@ def exported(make, n):
 
 
 @pytest.mark.parametrize(
-    "make", [heads, windows, causal, positions, sliced_table, grid, joined_resize, whole_pool]
+    "make",
+    [heads, windows, causal, positions, sliced_table, grid, rotation, joined_resize, whole_pool],
 )
 def test_it_is_what_an_export_at_that_size_gives(make):
     repair = fix(exported(make, 8), inputs={"x": "float32[batch,seq,6]"})

@@ -7,7 +7,7 @@ right, since samples can be moved between steps. The plan looks ahead to need fe
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from inferlint.dims import Dim
@@ -23,7 +23,7 @@ from inferlint.fixes.batch.layouts import (
 )
 from inferlint.fixes.constants import Constants
 from inferlint.ir.steps import Body, Step
-from inferlint.ir.values import Tensor
+from inferlint.ir.values import Shape, Tensor
 from inferlint.passes.dependence import is_made_of_sizes
 
 
@@ -51,6 +51,7 @@ class _Planner:
         self._obstacles: dict[Step, str] = {}
         self._regrets: dict[str, dict[Layout, float]] = {}
         """How much more effort the rest of the graph takes for each layout than for the best."""
+        self._input_axes = {layout.axis for layout in inputs.values()}
         for step in body.steps:
             if any(name in self._options for name in step.node.reads):
                 self._survey(step)
@@ -147,10 +148,20 @@ class _Planner:
         names = step.node.outputs
         return form.cost + sum(self._regrets[names[i]][each] for i, each in form.results.items())
 
-    def _ending(self, output: str, have: Layout) -> tuple[float, Layout]:
-        """A row for each sample, on an axis that the frozen output has if that is as easy."""
-        wanted = rows(shape_of(self._body.variable(output))) if self._unit == 1 else [have]
-        return min(((effort(have, w) + w.is_new / 2, w) for w in wanted), key=lambda pair: pair[0])
+    def _ending(self, output: str, have: Layout) -> tuple[int, Layout]:
+        frozen = shape_of(self._body.variable(output))
+        wanted = _likely_rows(frozen, self._input_axes) if self._unit == 1 else [have]
+        return min(((effort(have, each), each) for each in wanted), key=lambda pair: pair[0])
+
+
+def _likely_rows(frozen: Shape, input_axes: Collection[int]) -> list[Layout]:
+    """Where a caller looks for the batch in an output: on an axis of size 1, but hardly the last.
+
+    An output with no such axis has lost it.
+    """
+    *own, new = rows(frozen)
+    unlikely = {len(frozen) - 1} - {0, *input_axes}
+    return [layout for layout in own if layout.axis not in unlikely] or [*own, new]
 
 
 def _tells_sizes(step: Step) -> bool:

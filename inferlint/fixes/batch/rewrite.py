@@ -188,6 +188,8 @@ class _Rewriter:
             opened = [product(want.shape) // want.stride, passed, self._batch, have.stride]
         else:
             first = Layout((1, product(have.shape)), 0)
+            if first in (have, want):
+                raise FrozenError("must move the samples past sizes that may not divide")
             return [*self._moves(have, first), *self._moves(first, want)]
         swapped = opened[0], opened[2], opened[1], opened[3]
         swap: _Call = "Transpose", [], {"perm": [0, 2, 1, 3]}

@@ -198,10 +198,9 @@ class Survey:
     def _regroup(self, step: Step, arguments: list[Value | None], needs: Needs) -> Value:
         operand, results = arguments[0], self._unless_frozen(step, arguments)
         assert isinstance(operand, Tensor)
-        is_trusted = not self._constants.axes(step).holds_sizes or self._is_told_sizes(
-            arguments[1:]
-        )
         own = results[0] if results and isinstance(results[0], Tensor) else None
+        is_live = own and self._is_free(own.size) and self._is_told_sizes(arguments[1:])
+        is_trusted = is_live or not self._constants.axes(step).holds_sizes
         try:
             split = partial(self._outer_part, [] if is_trusted and own else needs.assumptions)
             axes = regrouped(self._factors_in(step, operand), shape_of(step.results[0]), split)

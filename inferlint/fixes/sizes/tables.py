@@ -61,21 +61,14 @@ class Tables:
         return self._editor.add("Where", test, *map(self._editor.constant, (inside, outside)))
 
     def _ramps(self, core: Array, varying: Mapping[int, Dim]) -> tuple[str, str] | None:
-        """A sum of whole multiples of the indices, which starts within a step of 0.
-
-        Other steps and starts may be made of the size, as in a grid from -1 to 1.
-        """
+        """A constant plus a multiple of each index."""
         if core.dtype.kind not in "if":
             return None
         start = _at(core, dict.fromkeys(varying, 0))
         steps = {axis: _at(core, dict.fromkeys(varying, 0) | {axis: 1}) - start for axis in varying}
-        indices = np.indices(core.shape, sparse=True)
-        if not np.array_equal(core, start + sum(indices[a] * step for a, step in steps.items())):
-            return None
-        reach = sum(np.abs(step) for step in steps.values())
-        is_near = (reach == 0) | (start == 0) | ((start > -reach) & (start <= reach))
-        is_rising = all(((step >= 0) | (start == 0)).all() for step in steps.values())
-        if not (is_near.all() and is_rising and all((s % 1 == 0).all() for s in steps.values())):
+        indices = np.indices(core.shape, core.dtype, sparse=True)
+        is_linear = np.array_equal(core, start + sum(indices[a] * steps[a] for a in steps))
+        if not (is_linear and _is_free_of_the_size(start, list(steps.values()))):
             return None
         add, constant = self._editor.add, self._editor.constant
         total = constant(start) if start.any() else None
@@ -97,6 +90,18 @@ class Tables:
             if rank > 1
             else counted
         )
+
+
+def _is_free_of_the_size(start: Array, steps: list[Array]) -> bool:
+    """Not so a grid from -1 to 1, a countdown, or positions that go on from a cache.
+
+    Steps are whole, or are the frequencies of a position encoding, which fall from 1.
+    """
+    reach = sum(np.abs(step) for step in steps)
+    is_near = (reach == 0) | ((start > -reach) & (start <= reach))
+    is_rising = all(((step >= 0) | (start == 0)).all() for step in steps)
+    is_whole = all((step % 1 == 0).all() or (step.max() == 1 and not start.any()) for step in steps)
+    return bool(is_near.all()) and is_rising and is_whole
 
 
 def _at(array: Array, indices: Mapping[int, int]) -> Array:
