@@ -1,6 +1,8 @@
 """Write the shipped targets that are measured. Run it as `python -m scripts.generate_targets`.
 
     onnxruntime-cpu [FOLDER...]   from the installed onnxruntime, and an older one in each folder
+    onnxruntime-cuda FOLDER       from onnxruntime-gpu; see scripts/targets/providers.py
+    onnxruntime-webgpu FOLDER     from onnxruntime-ep-webgpu; the same
     ideep FACTS.json              from Caffe2's registry
 
 A folder is filled by `pip install --target`. The limits that `onnxruntime-cpu` includes are written
@@ -16,7 +18,7 @@ from pathlib import Path
 
 from inferlint.targets import SHIPPED
 from inferlint.targets.catalog import OLDER
-from scripts.targets import releases
+from scripts.targets import providers, releases
 from scripts.targets.document import Table, document, measured
 from scripts.targets.registry import NAME, Release
 
@@ -50,10 +52,14 @@ def main() -> None:
     targets = parser.add_subparsers(dest="target", required=True)
     targets.add_parser(NAME).add_argument("older", type=Path, nargs="*")
     targets.add_parser("ideep").add_argument("facts", type=Path)
+    for name in providers.PROVIDERS:
+        targets.add_parser(name).add_argument("packages", type=Path)
     arguments = parser.parse_args()
     path = SHIPPED / f"{arguments.target}.toml"
     if arguments.target == "ideep":
         write(path, ideep(arguments.facts))
+    elif arguments.target in providers.PROVIDERS:
+        write(path, providers.table(arguments.target, arguments.packages))
     else:
         newest = Release()
         write(path, releases.newest(newest))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 
+from inferlint.checks.partitions import with_partitions
 from inferlint.ir.analysis import Analysis
 from inferlint.ir.findings import Finding
 from inferlint.ir.graph import Model, Operator
@@ -37,6 +38,8 @@ def check(analysis: Analysis, target: str | os.PathLike[str]) -> tuple[Analysis,
             own = [step for step, verdict in verdicts.items() if verdict.support == support]
             analysis, breaches = _within_limits(analysis, runner, own)
             found += (_of_breach(backend, runner, breach) for breach in breaches)
+    if backend.host:
+        found = with_partitions(analysis, found)
     return analysis, [_with_basis(backend, with_respelling(finding)) for finding in found]
 
 

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import click
 
@@ -18,6 +18,9 @@ from inferlint.errors import InferlintError
 from inferlint.project.names import Names
 from inferlint.render import Outcome
 from inferlint.serving import check_served
+
+if TYPE_CHECKING:
+    from inferlint.standings import Standing
 
 Checked: TypeAlias = tuple[Outcome, Names | None]
 """What came of a file, and the names in its model if it was read."""
@@ -48,8 +51,15 @@ def _check(options: Options, path: Path) -> Checked:
     try:
         job = options.job(path)
         names = job.names
-        diagnostics = [*job.check(job.settings.target).diagnostics, *check_served(job.model)]
-        return Outcome(path, job.settings.judge(diagnostics)), names
+        standings: Sequence[Standing] = ()
+        if options.targets:
+            from inferlint.standings import against
+
+            diagnostics, standings = against(job.check(), options.targets)
+        else:
+            diagnostics = list(job.check(job.settings.target).diagnostics)
+        diagnostics += check_served(job.model)
+        return Outcome(path, job.settings.judge(diagnostics), standings=standings), names
     except Exception as error:
         reason = failure(error)
         return Outcome(path, (), reason if str(path) in reason else f"{path}: {reason}"), names

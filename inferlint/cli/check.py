@@ -38,17 +38,24 @@ def _codes(flag: str, lists: Sequence[str]) -> tuple[str, ...]:
 def _refuse_bad_targets(options: Options) -> None:
     """Once, and not for each model."""
     overrides = (override.settings for override in options.config.overrides)
-    for settings in (options.flags, options.config.settings, *overrides):
-        if settings.target is not None:
+    settings = (options.flags, options.config.settings, *overrides)
+    for target in (*options.targets, *(each.target for each in settings)):
+        if target is not None:
             from inferlint.targets.load import load
 
-            load(settings.target)
+            load(target)
 
 
 @click.command("check")
 @click.argument("paths", nargs=-1, required=True, type=PATH)
 @model_options
-@click.option("--target", metavar="NAME|FILE", help="A backend that must be able to run it.")
+@click.option(
+    "--target",
+    "targets",
+    multiple=True,
+    metavar="NAME|FILE",
+    help="A backend that must be able to run it. With several, a table compares them.",
+)
 @click.option(
     "--scan-weights",
     is_flag=True,
@@ -94,7 +101,7 @@ def _refuse_bad_targets(options: Options) -> None:
 def command(
     paths: tuple[Path, ...],
     options: Options,
-    target: str | None,
+    targets: tuple[str, ...],
     scan_weights: bool,
     require_static: bool | None,
     severity: dict[str, Severity],
@@ -107,13 +114,14 @@ def command(
 ) -> None:
     """Report the faults in models, or in folders of them."""
     select, ignore = _codes("--select", select), _codes("--ignore", ignore)
+    target, several = (targets[0], ()) if len(targets) == 1 else (None, (*dict.fromkeys(targets),))
     options = options.flagged(
         target=target,
         severity=severity,
         select=frozenset(select) or None,
         ignore=ignore,
         require_static=require_static or None,
-    )._replace(scan_weights=scan_weights)
+    )._replace(scan_weights=scan_weights, targets=several)
     _refuse_bad_targets(options)
     models = models_in(paths, options.config, only_nets=only_nets)
     if not models and not only_nets:

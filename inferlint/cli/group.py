@@ -15,7 +15,18 @@ from inferlint.text.spelling import did_you_mean
 from inferlint.text.terminal import printable
 from inferlint.version import __version__
 
-COMMANDS = ("check", "fix", "shapes", "why", "annotate", "diff", "link", "ops", "explain")
+COMMANDS = (
+    "check",
+    "fix",
+    "shapes",
+    "why",
+    "annotate",
+    "diff",
+    "link",
+    "ops",
+    "targets",
+    "explain",
+)
 
 
 class _Commands(click.Group):

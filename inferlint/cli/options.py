@@ -70,6 +70,8 @@ class Options(NamedTuple):
     config: Config
     rules: tuple[Path, ...]
     scan_weights: bool = False
+    targets: tuple[str, ...] = ()
+    """Those of a repeated `--target`. A single one is among the flags."""
 
     def jobs(self, *paths: Path) -> list[Job]:
         """Read models. A flag applies to those that have its name, and one of them must."""

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inferlint.diagnostics import Diagnostic
+
+if TYPE_CHECKING:
+    from inferlint.standings import Standing
 
 
 class Outcome(NamedTuple):
@@ -16,6 +19,8 @@ class Outcome(NamedTuple):
     diagnostics: Sequence[Diagnostic] = ()
     failure: str | None = None
     """Why it could not be checked."""
+    standings: Sequence[Standing] = ()
+    """One for each target, if there are several."""
 
 
 def as_json(document: Any, indent: int | None = 2) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.render import Outcome, as_json
+from inferlint.render.standings import entry
 from inferlint.report import FORMAT
 
 
@@ -14,7 +15,8 @@ def document(outcomes: Sequence[Outcome]) -> str:
             "path": path.as_posix(),
             "failure": failure,
             "diagnostics": [found.to_dict() for found in diagnostics],
+            **({"targets": list(map(entry, standings))} if standings else {}),
         }
-        for path, diagnostics, failure in outcomes
+        for path, diagnostics, failure, standings in outcomes
     ]
     return as_json({"format": FORMAT, "files": files})

@@ -26,7 +26,7 @@ def log(outcomes: Sequence[Outcome]) -> str:
     codes = sorted({found.code for outcome in outcomes for found in outcome.diagnostics})
     failures = [
         {"level": "error", "message": _message(printable(failure)), "locations": [_location(path)]}
-        for path, _, failure in outcomes
+        for path, _, failure, _ in outcomes
         if failure
     ]
     driver = {"name": "inferlint", "version": __version__, "rules": list(map(_rule, codes))}

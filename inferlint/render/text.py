@@ -10,18 +10,19 @@ from click import style
 from inferlint.codes import SEVERITIES
 from inferlint.diagnostics import Diagnostic, details, in_full, joined, label, location
 from inferlint.render import Outcome
+from inferlint.render.standings import table
 from inferlint.text.spelling import counted
 from inferlint.text.terminal import printable
 
 
 def full(outcomes: Sequence[Outcome]) -> str:
     blocks = [block(found) for outcome in outcomes for found in outcome.diagnostics]
-    return "\n\n".join([*blocks, _summary(outcomes)])
+    return "\n\n".join([*blocks, _ending(outcomes)])
 
 
 def concise(outcomes: Sequence[Outcome]) -> str:
     lines = [_line(found) for outcome in outcomes for found in outcome.diagnostics]
-    return "\n".join([*lines, _summary(outcomes)])
+    return "\n".join([*lines, _ending(outcomes)])
 
 
 def block(found: Diagnostic) -> str:
@@ -34,6 +35,10 @@ def standalone(found: Diagnostic) -> str:
     node = f"{joined(found.path)}: " if found.node else ""
     source = f" ({found.source})" if found.source else ""
     return "\n".join([printable(f"{node}{found.message}{source}"), *details(found)])
+
+
+def _ending(outcomes: Sequence[Outcome]) -> str:
+    return "\n\n".join(filter(None, (_summary(outcomes), table(outcomes))))
 
 
 def _summary(outcomes: Sequence[Outcome]) -> str:

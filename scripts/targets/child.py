@@ -7,6 +7,7 @@ and registry, then for each model "" if it loads, and else the complaint.
 from __future__ import annotations
 
 import base64
+import importlib.metadata
 import json
 import os
 import sys
@@ -80,6 +81,40 @@ def qnn_htp() -> Loader:
     return qnn.__version__, lambda it: onnxruntime.InferenceSession(it, options, enable_fallback=0)
 
 
+def _provider_options() -> Any:
+    """A session with these fails if its provider does not take the graph as it is."""
+    import onnxruntime
+
+    options = _session_options()
+    options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return options
+
+
+def onnxruntime_cuda() -> Loader:
+    from onnxruntime import InferenceSession, __version__
+
+    options, providers = _provider_options(), ["CUDAExecutionProvider"]
+    return __version__, lambda it: InferenceSession(it, options, providers, enable_fallback=0)
+
+
+def onnxruntime_webgpu() -> Loader:
+    import onnxruntime
+    import onnxruntime_ep_webgpu as webgpu
+
+    os.environ["ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER"] = "1"
+    onnxruntime.register_execution_provider_library("webgpu", webgpu.get_library_path())
+    devices = [it for it in onnxruntime.get_ep_devices() if it.ep_name == webgpu.get_ep_name()]
+    options, last = _provider_options(), []
+    options.add_provider_for_devices(devices[:1], {})
+
+    def load(model: bytes) -> None:
+        # The last session is kept, or the device would be set up again for each.
+        last[:] = [onnxruntime.InferenceSession(model, options, enable_fallback=0)]
+
+    return importlib.metadata.version("onnxruntime-ep-webgpu"), load
+
+
 def openvino() -> Loader:
     sys.modules["openvino.tools.ovc"] = None  # The converter would bring its telemetry along.
     from openvino import Core, get_version
@@ -108,6 +143,7 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # Runtimes print.
     loaders = onnxruntime_cpu, onnxruntime_run, openvino, qnn_htp, tensorrt_rtx
+    loaders += onnxruntime_cuda, onnxruntime_webgpu
     version, load = {it.__name__.replace("_", "-"): it for it in loaders}[sys.argv[1]]()
     registry = onnxruntime_registry() if sys.argv[1] == "onnxruntime-cpu" else None
     print(json.dumps([version, registry]), file=answers, flush=True)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import count, groupby
 from pathlib import Path
 
@@ -59,15 +60,7 @@ class Release:
         """The limits of an operator's kernels, up to an opset. Opsets that are alike share one."""
         if key == ("", "Constant"):
             return [{}]
-        return list(self._entries(key, newest or self.opsets.get(key[0], 1)))
-
-    def _entries(self, key: Key, newest: int) -> Iterator[Table]:
-        for kernels, run in groupby(range(1, newest + 1), lambda opset: self._at(key, opset)):
-            opsets = list(run)
-            span = {"min-opset": opsets[0]} if opsets[0] > 1 else {}
-            span |= {"max-opset": opsets[-1]} if opsets[-1] < newest else {}
-            for types in kernels:
-                yield span | {f"types.{variable}": names for variable, names in types.items()}
+        return list(by_opset(partial(self._at, key), newest or self.opsets.get(key[0], 1)))
 
     def _at(self, key: Key, opset: int) -> list[dict[str, list[str]]]:
         signature, definitions = signature_at(*key, opset), self._definitions.get(key)
@@ -92,6 +85,16 @@ class Release:
         wide = ("double", "bfloat16")
         loaded = (it for it in wide if self._loads(domain, 1, graph.format(it, domain, name)))
         return [{"T": {*map(type_name, loaded)}}]
+
+
+def by_opset(at: Callable[[int], list[dict[str, list[str]]]], newest: int) -> Iterator[Table]:
+    """An entry for each kernel that `at` gives. Opsets that are alike share one."""
+    for kernels, run in groupby(range(1, newest + 1), at):
+        opsets = list(run)
+        span = {"min-opset": opsets[0]} if opsets[0] > 1 else {}
+        span |= {"max-opset": opsets[-1]} if opsets[-1] < newest else {}
+        for types in kernels:
+            yield span | {f"types.{variable}": names for variable, names in types.items()}
 
 
 def serves(definition: Table, version: int) -> bool:
