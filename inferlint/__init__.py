@@ -5,6 +5,7 @@ from inferlint.version import __version__ as __version__
 
 __all__ = [
     "Constraint",
+    "Cost",
     "Diagnostic",
     "Diff",
     "InferlintError",
@@ -16,6 +17,7 @@ __all__ = [
     "Why",
     "analyze",
     "annotate",
+    "cost",
     "diff",
     "fix",
     "link",
@@ -26,17 +28,19 @@ __all__ = [
 # use, and does without `typing`, which takes longer to import than all the rest.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from inferlint.api import analyze, annotate, diff, fix, link, why
+    from inferlint.api import analyze, annotate, cost, diff, fix, link, why
     from inferlint.chains import Why
     from inferlint.compare.result import Diff
+    from inferlint.costing import Cost
     from inferlint.diagnostics import Diagnostic
     from inferlint.fixes.result import Repair
     from inferlint.linking.result import Link
     from inferlint.report import Constraint, InputRange, Report, ValueInfo
 else:
     _MODULES = {
-        **dict.fromkeys(("analyze", "annotate", "diff", "fix", "link", "why"), "api"),
+        **dict.fromkeys(("analyze", "annotate", "cost", "diff", "fix", "link", "why"), "api"),
         **dict.fromkeys(("Constraint", "InputRange", "Report", "ValueInfo"), "report"),
+        "Cost": "costing",
         "Diagnostic": "diagnostics",
         "Diff": "compare.result",
         "Link": "linking.result",

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from inferlint.chains import Why
     from inferlint.compare.result import Diff
+    from inferlint.costing import Cost
     from inferlint.fixes.result import Repair
     from inferlint.linking.result import Link
 
@@ -71,6 +72,22 @@ def why(
 ) -> Why:
     """The nodes that gave a value its shape, or one axis of it. The rest is as for `analyze`."""
     return analyze(model, inputs, dims, init_net, assume=assume).why(value, axis)
+
+
+def cost(
+    model: Source,
+    inputs: Mapping[str, Any] | None = None,
+    dims: Mapping[str, int] | None = None,
+    init_net: Source | None = None,
+    *,
+    assume: Sequence[str] = (),
+    values: Mapping[str, int] | None = None,
+) -> Cost:
+    """A model's MACs, parameters and memory, as formulas. The arguments are as for `analyze`."""
+    from inferlint.costing import Cost
+
+    net = read(model, init_net, inputs or {})
+    return Cost(Request(net, inputs or {}, dims or {}, assume, values=values or {}).analyze())
 
 
 def annotate(

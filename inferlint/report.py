@@ -91,7 +91,7 @@ class Report:
     @cached_property
     def inputs(self) -> Mapping[str, ValueInfo]:
         """The inputs, with one symbol for each dynamic axis."""
-        return {name: _info(value) for name, value in self._analysis.inputs.values.items()}
+        return {name: info_of(value) for name, value in self._analysis.inputs.values.items()}
 
     @cached_property
     def ranges(self) -> Mapping[str, InputRange]:
@@ -157,7 +157,7 @@ class Report:
 
     def _infos(self, names: Iterable[str]) -> dict[str, ValueInfo]:
         main, shown = self._analysis.main, self._analysis.model.shown
-        return {shown(name): _info(main.type_of(name)) for name in names if name}
+        return {shown(name): info_of(main.type_of(name)) for name in names if name}
 
     def within(self, node: str, /, *inner: str) -> Mapping[str, ValueInfo]:
         """The values in the subgraphs or the function of a node, or of a node within those.
@@ -177,7 +177,7 @@ class Report:
             final = {shown(name): value for name, value in body.record.values.items() if value}
             for name, value in final.items():
                 types.setdefault(name, []).append(body.record.settle(value))
-        return {name: _info(reduce(_common, each)) for name, each in types.items()}
+        return {name: info_of(reduce(_common, each)) for name, each in types.items()}
 
     def elements(self, name: str) -> tuple[int | float | str | None, ...] | None:
         """What is known of the elements of a small tensor of the main graph, in row-major order.
@@ -257,7 +257,7 @@ def _element(element: Element) -> Any:
     return str(element) if is_told else None
 
 
-def _info(value: Value) -> ValueInfo:
+def info_of(value: Value) -> ValueInfo:
     if not isinstance(value, Tensor):
         return ValueInfo(None, None, str(value))
     if not value.ranked:

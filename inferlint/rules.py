@@ -28,6 +28,7 @@ from inferlint.dims import (
 )
 from inferlint.engine.axes import AxesContext, CallContext, axes_rule
 from inferlint.engine.context import Context
+from inferlint.engine.costs import CostContext, cost_rule
 from inferlint.engine.join import common_type
 from inferlint.engine.ranges import RangeContext, range_rule
 from inferlint.engine.registry import rule
@@ -63,6 +64,7 @@ __all__ = [
     "CallContext",
     "Condition",
     "Context",
+    "CostContext",
     "Declared",
     "Dim",
     "Element",
@@ -97,6 +99,7 @@ __all__ = [
     "cancel",
     "ceil_div",
     "common_type",
+    "cost_rule",
     "equal",
     "integer_range",
     "is_float",

@@ -18,6 +18,7 @@ from inferlint.version import __version__
 COMMANDS = (
     "check",
     "fix",
+    "cost",
     "shapes",
     "why",
     "annotate",

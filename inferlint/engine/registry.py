@@ -55,6 +55,9 @@ class Registry:
         usable = [entry for entry in versions if entry.since <= opset]
         return versions[max(usable)] if usable else None
 
+    def is_built_in(self, subject: Subject) -> bool:
+        return any(not entry.is_outside for entry in self._rules.get(subject, ()))
+
     def subjects(self) -> list[Subject]:
         with self._lock:
             return list(self._rules)
@@ -102,6 +105,11 @@ def find_rule(operator: Operator, aspect: Aspect = "shape") -> Rule | None:
     if Subject("shape", operator.domain, operator.type) not in RULES:
         load_installed()
     return RULES.find(Subject(aspect, operator.domain, operator.type), operator.version or 1)
+
+
+def is_built_in(operator: Operator) -> bool:
+    _load(operator.domain)
+    return RULES.is_built_in(Subject("shape", operator.domain, operator.type))
 
 
 def known_operators() -> list[tuple[str, str]]:

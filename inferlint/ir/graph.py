@@ -190,11 +190,13 @@ class Node:
 class Graph:
     """Nodes in single assignment. `declarations` are claims about outputs and inner values.
 
-    `trace` gives the Python stack trace that the file holds for a node, or "".
+    `trace` gives the Python stack trace that the file holds for a node, and `scope` the path of its
+    module, or "". `defaults` has the weights that are inputs too, which a caller need not give.
     """
 
     __slots__ = (
-        "_free", "constants", "declarations", "inputs", "name", "nodes", "outputs", "trace",
+        "_free", "constants", "declarations", "defaults", "inputs", "name", "nodes", "outputs",
+        "scope", "trace",
     )  # fmt: skip
 
     def __init__(
@@ -206,18 +208,23 @@ class Graph:
         outputs: Sequence[str],
         declarations: Sequence[tuple[str, Declared]] = (),
         trace: Callable[[Node], str] = lambda _node: "",
+        scope: Callable[[Node], str] = lambda _node: "",
+        defaults: Mapping[str, Value] = NOTHING,
     ) -> None:
         self.name, self.inputs, self.constants, self.trace = name, inputs, constants, trace
         self.nodes, self.outputs, self.declarations = nodes, outputs, declarations
+        self.scope, self.defaults = scope, defaults
         self._free: list[str] | None = None
 
     def with_inputs(self, inputs: Sequence[tuple[str, Declared]]) -> Graph:
-        parts = self.constants, self.nodes, self.outputs, self.declarations, self.trace
-        return Graph(self.name, inputs, *parts)
+        return self._with(inputs, self.nodes)
 
     def with_nodes(self, nodes: Sequence[Node]) -> Graph:
-        parts = self.outputs, self.declarations, self.trace
-        return Graph(self.name, self.inputs, self.constants, nodes, *parts)
+        return self._with(self.inputs, nodes)
+
+    def _with(self, inputs: Sequence[tuple[str, Declared]], nodes: Sequence[Node]) -> Graph:
+        rest = self.outputs, self.declarations, self.trace, self.scope, self.defaults
+        return Graph(self.name, inputs, self.constants, nodes, *rest)
 
     def all_nodes(self) -> Iterator[Node]:
         """Its nodes, each followed by those of its subgraphs."""

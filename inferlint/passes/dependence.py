@@ -35,5 +35,5 @@ def sources(analysis: Analysis, names: Iterable[str], *, by_shape: bool = False)
 @derived
 def fed_inputs(analysis: Analysis) -> list[str]:
     """The inputs that have no default."""
-    defaults = dict(analysis.main.graph.constants)
+    defaults = analysis.main.graph.defaults
     return [name for name in analysis.inputs.values if name not in defaults]

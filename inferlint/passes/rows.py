@@ -54,7 +54,7 @@ class RowFlow(Flow[Rows]):
     def __init__(self, analysis: Analysis) -> None:
         self.batch, main = batch_of(analysis), analysis.main
         self.crashes: dict[Step, Exception] = {}
-        weights = dict(main.graph.constants)
+        weights = main.graph.defaults
         inputs = {
             name: Shared.FIXED if name in weights else self._of_input(main.type_of(name))
             for name in analysis.inputs.values

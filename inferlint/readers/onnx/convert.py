@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -23,6 +24,7 @@ _ATTRIBUTES = {
 }  # fmt: skip
 _UNKNOWN = Declared("unknown")
 _STACK_TRACE = "pkg.torch.onnx.stack_trace"
+_NAME_SCOPES = "pkg.torch.onnx.name_scopes"
 
 
 def _trace(graph: Any, node: Node) -> str:
@@ -30,6 +32,13 @@ def _trace(graph: Any, node: Node) -> str:
     traces = (entry.value for entry in proto.metadata_props if entry.key == _STACK_TRACE)
     text = next(traces, proto.doc_string)
     return text.decode(errors="replace") if isinstance(text, bytes) else str(text)
+
+
+def _scope(graph: Any, node: Node) -> str:
+    """torch lists the modules around a node, each with its whole path, and then the node."""
+    listed = (e.value for e in graph.node[node.index].metadata_props if e.key == _NAME_SCOPES)
+    modules = re.findall(r"'([^']*)'", str(next(listed, "")))[:-1]
+    return modules[-1] if modules else ""
 
 
 def domain_name(name: str) -> str:
@@ -69,8 +78,10 @@ class Converter:
         flaws = {name: flaw for name, _, flaw in stored if flaw}
         constants = [(name, value) for name, value, _ in stored]
         inputs = self._with_defaults(self._declarations(proto.input), dict(constants))
+        optional = {}
         if overridable:
             fed = dict(inputs)
+            optional = {name: value for name, value in constants if name in fed}
             constants = [(name, value) for name, value in constants if name not in fed]
         else:
             defaults = dict(constants)
@@ -79,7 +90,8 @@ class Converter:
         claims = self._declarations(proto.value_info) + outputs
         names = [name for name, _ in outputs]
         nodes = self._nodes(proto.node, flaws)
-        graph = Graph(proto.name, inputs, constants, nodes, names, claims, partial(_trace, proto))
+        told = partial(_trace, proto), partial(_scope, proto)
+        graph = Graph(proto.name, inputs, constants, nodes, names, claims, *told, optional)
         self._note_flaws(graph, flaws)
         return graph
 

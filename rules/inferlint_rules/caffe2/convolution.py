@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from inferlint.rules import Context, Dim, Shape, Tensor, product
+from inferlint.rules import Context, CostContext, Dim, Shape, Tensor, cost_rule, product
 from inferlint_rules.caffe2._arguments import integer
-from inferlint_rules.caffe2._dialect import channel_axis, image_shape, rule, split_image
+from inferlint_rules.caffe2._dialect import DOMAIN, channel_axis, image_shape, rule, split_image
 from inferlint_rules.caffe2._operands import expect, expect_count, expect_rank, require_floats
 from inferlint_rules.caffe2._window import CAFFE, padding_mode, per_axis, slide, window_of
+from inferlint_rules.families.costs import convolutions, transposed_convolutions, uncounted
 from inferlint_rules.families.window import (
     Axis,
     Window,
@@ -167,3 +168,21 @@ def _gradients(
     expect_count(c, y.size, dY=dy)
     biases = [] if integer(c, "no_bias") else [w.with_shape(bias)]
     return [w.blank(), *biases, x.blank()]
+
+
+convolutions(*(f"Conv{rank}" for rank in _RANKS), "ConvRelu", domain=DOMAIN)
+convolutions("DeformConv", weight=2, domain=DOMAIN)
+transposed_convolutions("ConvTranspose", domain=DOMAIN)
+uncounted("DeformConvGradient", *(f"LC{rank}Gradient" for rank in _RANKS), domain=DOMAIN)
+
+
+@cost_rule(*(f"LC{rank}" for rank in _RANKS), domain=DOMAIN)
+def locally_connected_cost(c: CostContext, x: Tensor, w: Tensor) -> Dim:
+    return x.shape[0] * w.size
+
+
+@cost_rule(*(f"Conv{rank}Gradient" for rank in _RANKS), "ConvTransposeGradient", domain=DOMAIN)
+def gradient_cost(c: CostContext, x: Tensor, w: Tensor, dy: Tensor, *, no_bias: int = 0) -> Dim:
+    """That of the filters costs as much as the convolution, and so does that of the input."""
+    once = (x if "Transpose" in c.op_type else dy).size * product(w.shape[1:])
+    return once * (2 if c.output_count > (1 if no_bias else 2) else 1)

@@ -4,9 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from inferlint.rules import Context, Dim, Opaque, Shape, Tensor, Value, equal, product
-from inferlint_rules.caffe2._dialect import rule
+from inferlint.rules import (
+    Context,
+    CostContext,
+    Dim,
+    Opaque,
+    Shape,
+    Tensor,
+    Value,
+    cost_rule,
+    equal,
+    product,
+)
+from inferlint_rules.caffe2._dialect import DOMAIN, rule
 from inferlint_rules.caffe2._operands import expect_count, require_floats
+from inferlint_rules.families.costs import uncounted
 
 
 class Packed(Opaque):
@@ -83,3 +95,16 @@ def packed_fully_connected(
     c: Context, x: Tensor, w: Value, bias: Tensor, *, axis: int = 1
 ) -> Tensor:
     return fully_connected(c, x, unpacked(c, w, "W"), bias, axis=axis)
+
+
+@cost_rule("FC", "FCTransposed", "Int8FC", "Int8FCRelu", domain=DOMAIN)
+def fully_connected_cost(c: CostContext, x: Tensor) -> Dim:
+    return x.size * c.shape[-1]
+
+
+@cost_rule("FCGradient", "FCTransposedGradient", domain=DOMAIN)
+def gradient_cost(c: CostContext, x: Tensor, w: Tensor, dy: Tensor, *, axis: int = 1) -> Dim:
+    return product(x.shape[:axis]) * w.size * (2 if c.output_count > 2 else 1)
+
+
+uncounted("FbFCPacked", "TT", domain=DOMAIN)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from inferlint.rules import Context, Dim, Tensor, equal, unequal
-from inferlint_rules.caffe2._dialect import rule
+from inferlint_rules.caffe2._dialect import DOMAIN, rule
 from inferlint_rules.caffe2._operands import expect_count, require_floats
 from inferlint_rules.caffe2._ragged import known
+from inferlint_rules.families.costs import uncounted
 from inferlint_rules.families.layout import flattened
 
 # Field numbers in Caffe2's HierarchyProto, PathProto and PathNodeProto.
@@ -87,3 +88,6 @@ def huffman_tree_hierarchy(c: Context, labels: Tensor) -> Tensor:
     c.require_dtype(labels, "int64", "labels")
     c.require_rank(labels, 1, "labels")
     return Tensor("string", (1,))
+
+
+uncounted("HSoftmax", "HSoftmaxGradient", "HSoftmaxSearch", domain=DOMAIN)

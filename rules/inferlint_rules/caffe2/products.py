@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Dim, Tensor, equal, product, select
-from inferlint_rules.caffe2._dialect import rule
+from inferlint.rules import Context, CostContext, Dim, Tensor, cost_rule, equal, product, select
+from inferlint_rules.caffe2._dialect import DOMAIN, rule
 from inferlint_rules.caffe2._operands import expect, expect_count, require_floats
+from inferlint_rules.families.costs import matrix_products
 from inferlint_rules.families.layout import flattened
 from inferlint_rules.families.matmul import gemm_shape, matmul_shape
 
@@ -89,3 +90,11 @@ def row_by_row_gradient(
         need = f"one of its row lengths {a} and {b} to divide the other"
         c.require(equal(a % b, 0) | equal(b % a, 0), need, sizes=(a, b))
     return [x.blank(), y.blank()]
+
+
+matrix_products("BatchMatMul", "Int8BatchMatMul", domain=DOMAIN)
+
+
+@cost_rule("MatMul", domain=DOMAIN)
+def matmul_cost(c: CostContext, a: Tensor, *, axis_a: int = 1, trans_a: int = 0) -> Dim:
+    return product(c.shape) * product(a.shape[:axis_a] if trans_a else a.shape[axis_a:])

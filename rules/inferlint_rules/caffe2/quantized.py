@@ -29,6 +29,7 @@ from inferlint_rules.caffe2._dialect import DOMAIN, UNWRITTEN, channel_axis, rul
 from inferlint_rules.caffe2._operands import numbered, require_floats, require_shapes
 from inferlint_rules.caffe2.batch_norm import require_statistics
 from inferlint_rules.caffe2.fully_connected import Packed, connected, unpacked
+from inferlint_rules.families.costs import convolutions, transposed_convolutions
 
 _ACTIVATION = ("uint8",)
 _LAYER = ("uint8", "uint8", "int32")
@@ -193,3 +194,7 @@ def dequantize(c: Context, x: Tensor) -> Tensor:
 @rule("Int8ConvPackWeight", "Int8FCPackWeight")
 def pack_weights(c: Context, w: Tensor) -> Packed:
     return Packed(w)
+
+
+convolutions("Int8Conv", "Int8ConvRelu", "Int8ConvSum", "Int8ConvSumRelu", domain=DOMAIN)
+transposed_convolutions("Int8ConvTranspose", domain=DOMAIN)

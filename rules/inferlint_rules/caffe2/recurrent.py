@@ -4,8 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Dim, Graph, Opaque, Shape, Tensor, Value, equal
-from inferlint_rules.caffe2._dialect import UNWRITTEN, rule
+from inferlint.rules import (
+    Context,
+    CostContext,
+    Dim,
+    Graph,
+    Opaque,
+    Shape,
+    Tensor,
+    Value,
+    cost_rule,
+    equal,
+    total,
+)
+from inferlint_rules.caffe2._dialect import DOMAIN, UNWRITTEN, rule
 from inferlint_rules.caffe2._operands import (
     expect,
     expect_count,
@@ -13,6 +25,7 @@ from inferlint_rules.caffe2._operands import (
     require_count,
     require_floats,
 )
+from inferlint_rules.families.costs import uncounted
 
 
 @rule("LSTMUnit", "LSTMUnitGradient")
@@ -183,3 +196,11 @@ def _require_pairs(c: Context, name: str, *lists: Sequence[object]) -> None:
     lengths = [len(each) for each in lists]
     need = f"{name} and the lists that go with it to be of one length, not {lengths}"
     c.require_attribute(len(set(lengths)) == 1, need)
+
+
+@cost_rule("InferenceLSTM", domain=DOMAIN)
+def inference_lstm_cost(c: CostContext, x: Tensor, *others: Tensor) -> Dim:
+    return x.shape[0] * x.shape[1] * total(w.size for w in others[2:] if w.rank == 2)
+
+
+uncounted("RecurrentNetwork", "RecurrentNetworkGradient", domain=DOMAIN)

@@ -4,8 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import AxesContext, Context, Dim, Tensor, axes_rule, equal, rule, select
+from inferlint.rules import (
+    AxesContext,
+    Context,
+    CostContext,
+    Dim,
+    Tensor,
+    axes_rule,
+    cost_rule,
+    equal,
+    product,
+    rule,
+    select,
+)
 from inferlint_rules.families.attention import head_width
+from inferlint_rules.families.costs import attention_macs, uncounted
 from inferlint_rules.families.quantization import require_per_tensor, require_per_tensor_or_channel
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._attention import (
@@ -217,3 +230,16 @@ def attention_axes(a: AxesContext, x: Tensor, *others: Tensor | None) -> None:
         a.tie({x: 0, mask: 0, past: 1, bias: 0}, [0, 1])
     if past is None and (mask is None or mask.rank > 1):
         a.tie({x: 1, mask: -1, bias: -1}, [1], parallel=False)
+
+
+@cost_rule("Attention", "QAttention", domain=DOMAIN)
+def attention_cost(c: CostContext, x: Tensor, weights: Tensor) -> Dim:
+    """It projects its input to queries, keys and values first."""
+    tokens, outputs = x.shape[0] * x.shape[1], product(c.shape)
+    queries = (tokens * weights.shape[1] - outputs) // 2
+    keys = c.results[1].shape[3] if c.output_count > 1 and c.results[1].rank == 5 else x.shape[1]
+    return tokens * weights.size + attention_macs(queries, outputs, keys)
+
+
+uncounted("DecoderMaskedSelfAttention", "PackedAttention", domain=DOMAIN)
+uncounted("LongformerAttention", "DecoderAttention", domain=DOMAIN)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Value, rule
+from inferlint_rules.families.costs import uncounted
 from inferlint_rules.microsoft import DOMAIN
 
 
@@ -10,3 +11,6 @@ from inferlint_rules.microsoft import DOMAIN
 def compiled_partition(c: Context) -> list[Value]:
     """Only the provider can read the partition, so its outputs are what the model declares."""
     return c.declared_outputs()
+
+
+uncounted("EPContext", domain="com.microsoft")

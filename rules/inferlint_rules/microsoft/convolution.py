@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from inferlint.rules import AxesContext, Context, Tensor, axes_rule, product, rule
 from inferlint_rules.families.axes import by_leading_axes, images
+from inferlint_rules.families.costs import convolutions, transposed_convolutions
 from inferlint_rules.families.tolerance import is_empty
 from inferlint_rules.families.window import (
     convolution_shape,
@@ -127,3 +128,8 @@ def fused_conv_axes(
     for axis in range(1, x.rank):
         a.tie({z: axis}, axis, parallel=False)
         a.any_size(x, [axis])
+
+
+convolutions("FusedConv", "NhwcFusedConv", "NhwcConv", domain=DOMAIN)
+convolutions("QLinearConv", weight=3, domain=DOMAIN)
+transposed_convolutions("ConvTransposeWithDynamicPads", domain=DOMAIN)

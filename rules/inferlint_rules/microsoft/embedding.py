@@ -18,6 +18,7 @@ from inferlint.rules import (
 )
 from inferlint_rules.families.axes import by_sample
 from inferlint_rules.families.bounds import looks_up
+from inferlint_rules.families.costs import uncounted
 from inferlint_rules.families.layout import gathered, replaced, require_indices
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._checks import require_one_of, require_scalars, required, tolerate
@@ -179,3 +180,6 @@ def embed_axes(
     mask, positions = (*others, None, None)[5:7]
     by_sample(a, ids, segments, mask, positions)
     a.tie(dict.fromkeys((ids, segments, mask, positions), 1), [1], parallel=False)
+
+
+uncounted("WordConvEmbedding", domain=DOMAIN)

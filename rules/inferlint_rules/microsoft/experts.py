@@ -4,7 +4,20 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from inferlint.rules import Context, Dim, Shape, Tensor, ceil_div, equal, product, rule, select
+from inferlint.rules import (
+    Context,
+    CostContext,
+    Dim,
+    Shape,
+    Tensor,
+    ceil_div,
+    cost_rule,
+    equal,
+    product,
+    rule,
+    select,
+    total,
+)
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._checks import (
     last_axis,
@@ -173,3 +186,20 @@ def group_router(
     _require_choices(c, experts, top_k)
     scores = Tensor("float32", (product(logits.shape[:-1]), experts))
     return scores.with_dtype(logits.dtype), scores, scores
+
+
+@cost_rule("MoE", domain=DOMAIN)
+def mixture_cost(c: CostContext, x: Tensor, *others: Tensor | None, k: int = 1) -> Dim:
+    """Each token goes through `k` experts."""
+    layers = filter(None, others[1:6:2])
+    return product(x.shape[:-1]) * k * total(product(w.shape[1:]) for w in layers)
+
+
+@cost_rule("QMoE", domain=DOMAIN)
+def quantized_mixture_cost(
+    c: CostContext, x: Tensor, *others: Tensor | None, k: int = 1, expert_weight_bits: int = 4
+) -> Dim:
+    layers, per_byte = list(filter(None, others[1:8:3])), 8 // expert_weight_bits
+    for w in layers:
+        c.holds(w, w.size * per_byte)
+    return product(x.shape[:-1]) * k * per_byte * total(product(w.shape[1:]) for w in layers)

@@ -2,8 +2,20 @@
 
 from __future__ import annotations
 
-from inferlint.rules import Context, Dim, Tensor, ceil_div, equal, maximum, rule
+from inferlint.rules import (
+    Context,
+    CostContext,
+    Dim,
+    Tensor,
+    ceil_div,
+    cost_rule,
+    equal,
+    maximum,
+    product,
+    rule,
+)
 from inferlint_rules.families.attention import head_width, require_head_groups
+from inferlint_rules.families.costs import attention_macs, uncounted
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._attention import cache_length, require_score_bias, rotary_table
 from inferlint_rules.microsoft._checks import (
@@ -231,3 +243,16 @@ def _require_window(c: Context, window: int, causal: int, slides: bool, past: Di
         c.require_attribute(window >= 1, "a local_window_size with sliding_window_cache")
         need = f"its cache of {past} to hold its window of {window}"
         c.require(past >= window, need, sizes=(past,))
+
+
+@cost_rule("GroupQueryAttention", domain=DOMAIN)
+def group_query_attention_cost(c: CostContext, *inputs: Tensor) -> Dim:
+    """A cache that is a buffer is attended to only as far as it is filled."""
+    (total,) = inputs[6].elements or [None]
+    if total is None and c.output_count < 2:
+        c.give_up("only a run can tell its total length")
+    keys = c.results[1].shape[2] if total is None else total
+    return attention_macs(product(c.shape), product(c.shape), keys)
+
+
+uncounted("SparseAttention", "PagedAttention", domain=DOMAIN)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from inferlint.rules import AxesContext, Context, Tensor, axes_rule, rule
 from inferlint_rules.families.axes import matrix_product
+from inferlint_rules.families.costs import matrix_products, uncounted
 from inferlint_rules.families.matmul import gemm_shape, matmul_shape
 from inferlint_rules.microsoft import DOMAIN
 
@@ -96,3 +97,8 @@ def inverse_real_fft(c: Context, x: Tensor, *, signal_ndim: int) -> Tensor:
 def fused_matmul_axes(a: AxesContext, left: Tensor, right: Tensor) -> None:
     if not any(value for name, value in a.attributes.items() if name.startswith("trans")):
         matrix_product(a, left, right)
+
+
+matrix_products("FusedMatMul", "FusedMatMulActivation", "TransposeMatMul", domain=DOMAIN)
+matrix_products("FusedGemm", "GemmFloat8", "GemmFastGelu", "CDist", domain=DOMAIN)
+uncounted("SparseToDenseMatMul", "Inverse", "Rfft", "Irfft", domain=DOMAIN)

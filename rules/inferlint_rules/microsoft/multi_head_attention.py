@@ -2,9 +2,20 @@
 
 from __future__ import annotations
 
-from inferlint.rules import AxesContext, Context, Dim, Tensor, axes_rule, rule
+from inferlint.rules import (
+    AxesContext,
+    Context,
+    CostContext,
+    Dim,
+    Tensor,
+    axes_rule,
+    cost_rule,
+    product,
+    rule,
+)
 from inferlint_rules.families.attention import head_width
 from inferlint_rules.families.axes import by_sample
+from inferlint_rules.families.costs import attention_macs, uncounted
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._attention import (
     cache_length,
@@ -149,3 +160,14 @@ def multi_head_attention_axes(a: AxesContext, query: Tensor, *others: Tensor | N
     key, value, _, mask, bias, *caches = (*others, *[None] * 7)[:7]
     if mask is None or mask.shape[0] == query.shape[0]:
         by_sample(a, query, key, value, mask, bias, *caches)
+
+
+@cost_rule("MultiHeadAttention", domain=DOMAIN)
+def multi_head_attention_cost(c: CostContext, query: Tensor, *others: Tensor | None) -> Dim:
+    key, _, _, _, _, past = (*others, *[None] * 6)[:6]
+    new = query.shape[1] if key is None else key.shape[2 if key.rank == 4 else 1]
+    queries = query.size // 3 if query.rank == 5 else query.size
+    return attention_macs(queries, product(c.shape), new + (past.shape[2] if past else 0))
+
+
+uncounted("DecoderMaskedMultiHeadAttention", "PackedMultiHeadAttention", domain=DOMAIN)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Shape, Tensor, ceil_div, equal, rule
+from inferlint_rules.families.costs import convolutions
 from inferlint_rules.families.window import globally_pooled_shape, onnx_window, pooled_shape
 from inferlint_rules.microsoft._channels import channels_first, in_layout
 from inferlint_rules.microsoft.convolution import fused_conv
@@ -71,3 +72,6 @@ def _blocked(c: Context, x: Tensor) -> Shape:
     need = f"its {channels} channels to fill blocks of {_NARROW_BLOCK} or {_WIDE_BLOCK}"
     c.require(equal(channels % _NARROW_BLOCK, 0), need, sizes=(channels,))
     return x.shape
+
+
+convolutions("Conv", domain="com.microsoft.nchwc")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from inferlint.rules import Context, Shape, Tensor, equal, rule
 from inferlint_rules.families.attention import head_width
+from inferlint_rules.families.costs import uncounted
 from inferlint_rules.families.elements import span_of
 from inferlint_rules.families.layout import require_indices
 from inferlint_rules.microsoft import DOMAIN
@@ -139,3 +140,6 @@ def remove_padding(c: Context, x: Tensor, counts: Tensor) -> list[Tensor]:
 def restore_padding(c: Context, x: Tensor, token_offset: Tensor) -> Tensor:
     _, hidden = c.require_shape(x, (None, None), "input")
     return x.with_shape((*c.require_shape(token_offset, (None, None), "token_offset"), hidden))
+
+
+uncounted("GatedRelativePositionBias", domain=DOMAIN)

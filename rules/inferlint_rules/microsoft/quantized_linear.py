@@ -5,8 +5,19 @@ from __future__ import annotations
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from inferlint.rules import Context, Dim, Shape, Tensor, ceil_div, equal, rule
+from inferlint.rules import (
+    Context,
+    CostContext,
+    Dim,
+    Shape,
+    Tensor,
+    ceil_div,
+    cost_rule,
+    equal,
+    rule,
+)
 from inferlint_rules.families.axes import along_last_axis
+from inferlint_rules.families.costs import matrix_products
 from inferlint_rules.families.layout import require_indices
 from inferlint_rules.families.matmul import gemm_shape, matmul_shape
 from inferlint_rules.families.quantization import (
@@ -291,3 +302,24 @@ def quantized_gemm(
     c.require_shape(b_zero_point, b_scale.shape, "b_zero_point")
     require_per_tensor(c, y_scale=y_scale, y_zero_point=y_zero_point)
     return Tensor(y_zero_point.dtype if y_zero_point else "float32", shape)
+
+
+matrix_products("MatMulInteger16", "MatMulIntegerToFloat", "DynamicQuantizeMatMul", domain=DOMAIN)
+matrix_products("QGemm", "MatMulBlockQuantizedFp8Weight", domain=DOMAIN)
+
+
+@cost_rule("MatMulNBits", "MatMulBnb4", "MatMulFpQ4", domain=DOMAIN)
+@cost_rule("MatMulBlockQuantizedFp4Weight", domain=DOMAIN)
+def packed_cost(c: CostContext, a: Tensor, b: Tensor) -> Dim:
+    c.holds(b, a.shape[-1] * c.shape[-1])
+    return a.size * c.shape[-1]
+
+
+@cost_rule("MatMulNBitsMlp", domain=DOMAIN)
+def gate_and_up_cost(c: CostContext, a: Tensor, *, N: int) -> Dim:
+    return a.size * 2 * N
+
+
+@cost_rule("MatMulNBitsQkv", domain=DOMAIN)
+def projections_cost(c: CostContext, a: Tensor, *, Nq: int, Nkv: int) -> Dim:
+    return a.size * (Nq + 2 * Nkv)

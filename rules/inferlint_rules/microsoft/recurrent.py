@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Tensor, rule
+from inferlint_rules.families.costs import recurrences, uncounted
 from inferlint_rules.families.recurrent import Recurrence
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._checks import require_any_shape, required
@@ -88,3 +89,7 @@ def _require_gate_inputs(
 ) -> None:
     c.require_shape(bias, (layer.directions, 8 * layer.hidden), "B")
     c.require_shape(peepholes, (layer.directions, 3 * layer.hidden), "P")
+
+
+recurrences("DynamicQuantizeLSTM", domain=DOMAIN)
+uncounted("AttnLSTM", domain=DOMAIN)

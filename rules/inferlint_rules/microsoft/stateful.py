@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Shape, Tensor, equal, product, rule
 from inferlint_rules.families.attention import UPDATE_RULES, head_width, require_head_groups
+from inferlint_rules.families.costs import convolutions, uncounted
 from inferlint_rules.families.normalization import require_per_channel
 from inferlint_rules.microsoft import DOMAIN
 from inferlint_rules.microsoft._checks import (
@@ -214,3 +215,7 @@ def _reach(
 def _windowed(state: Shape, window: int) -> Shape:
     """A state, or those after each of the last few tokens."""
     return (window, *state) if window > 0 else state
+
+
+convolutions("CausalConvWithState", "VarlenCausalConvWithState", domain=DOMAIN)
+uncounted("LinearAttention", "GatedDeltaNet", domain=DOMAIN)

@@ -5,12 +5,14 @@ from __future__ import annotations
 from inferlint.rules import (
     AxesContext,
     Context,
+    CostContext,
     Dim,
     Graph,
     RowContext,
     Rows,
     Tensor,
     axes_rule,
+    cost_rule,
     equal,
     product,
     rows,
@@ -28,6 +30,7 @@ from inferlint_rules.families.attention import (
 )
 from inferlint_rules.families.axes import by_sample
 from inferlint_rules.families.broadcast import broadcast_shapes, require_broadcasts_to
+from inferlint_rules.families.costs import attention_macs, matrix_products, uncounted
 from inferlint_rules.families.layout import replaced, require_indices
 from inferlint_rules.families.tolerance import expect_choice, expect_rank, tolerate
 
@@ -316,3 +319,20 @@ def grouped_matmul(
     require_indices(c, group_indices, groups, negative=False)
     c.require_shape(bias, (groups, columns), "bias")
     return x.with_shape((*selections, columns))
+
+
+@cost_rule("Attention", since=23)
+def attention_cost(c: CostContext, query: Tensor, key: Tensor, *others: Tensor | None) -> Dim:
+    past = (*others, None, None, None)[2]
+    return attention_macs(
+        query.size, product(c.shape), key.shape[-2] + (past.shape[-2] if past else 0)
+    )
+
+
+@cost_rule("FlexAttention", domain="ai.onnx.preview")
+def flex_attention_cost(c: CostContext, query: Tensor, key: Tensor) -> Dim:
+    return attention_macs(query.size, product(c.shape), key.shape[-2])
+
+
+matrix_products("GroupedMatMul")
+uncounted("LinearAttention")

@@ -18,6 +18,7 @@ from inferlint.rules import (
 )
 from inferlint_rules.families import intervals
 from inferlint_rules.families.axes import by_leading_axes
+from inferlint_rules.families.costs import convolutions, transposed_convolutions
 from inferlint_rules.families.normalization import require_groups
 from inferlint_rules.families.window import (
     convolution_shape,
@@ -138,3 +139,7 @@ def col2im(c: Context, x: Tensor, image_shape: Tensor, block_shape: Tensor) -> T
 
 
 range_rule("Conv", "ConvTranspose")(intervals.weighted)
+
+
+convolutions("Conv", "DeformConv", "CausalConvWithState")
+transposed_convolutions("ConvTranspose")

@@ -7,12 +7,15 @@ import re
 from inferlint.rules import (
     AxesContext,
     Context,
+    CostContext,
     Dim,
     Shape,
     Tensor,
     axes_rule,
     broadcast,
+    cost_rule,
     equal,
+    product,
     rule,
 )
 from inferlint_rules.families.broadcast import broadcast_shapes
@@ -93,3 +96,23 @@ def _label(c: Context, term: str, x: Tensor, name: str) -> tuple[dict[str, Dim],
     for label, size in zip(before + after, x.shape[:start] + x.shape[end:], strict=True):
         sizes[label] = c.require_equal(size, sizes.get(label, size), f"each {label!r} of {name}")
     return sizes, x.shape[start:end]
+
+
+@cost_rule("Einsum")
+def einsum_cost(c: CostContext, *inputs: Tensor, equation: str) -> Dim:
+    """From left to right. A pair has products to count if it sums over a label that both have."""
+    left, arrow, result = equation.replace(" ", "").partition("->")
+    terms = [_spelled_out(term, x.rank) for term, x in zip(left.split(","), inputs, strict=True)]
+    wanted = set(_spelled_out(result if arrow else _implied_result(left), len(c.shape)))
+    sizes: dict[str | int, Dim] = {}
+    for term, x in zip(terms, inputs, strict=True):
+        for label, size in zip(term, x.shape, strict=True):
+            sizes[label] = broadcast(sizes.get(label, 1), size)
+    macs: Dim = 0
+    held = set(terms[0])
+    for index, term in enumerate(terms[1:], 2):
+        kept = wanted.union(*terms[index:])
+        summed = held.intersection(term) - kept
+        held = held.union(term) & kept
+        macs += product(sizes[label] for label in held | summed) if summed else 0
+    return macs

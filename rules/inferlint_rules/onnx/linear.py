@@ -18,6 +18,7 @@ from inferlint.rules import (
 from inferlint_rules.families import intervals
 from inferlint_rules.families.axes import matrix_product
 from inferlint_rules.families.broadcast import require_broadcasts_to
+from inferlint_rules.families.costs import matrix_products, uncounted
 from inferlint_rules.families.matmul import gemm_shape, matmul_shape
 from inferlint_rules.families.rows import matmul_rows
 from inferlint_rules.families.tolerance import expect_rank
@@ -112,3 +113,7 @@ def trilu_range(c: RangeContext, x: Range) -> Range:
     c.filters()
     both = x.union(Range(0, 0, nan=False))
     return both._replace(nature="mask") if x.only is not None else both
+
+
+matrix_products("MatMul", "Gemm")
+uncounted("Det")

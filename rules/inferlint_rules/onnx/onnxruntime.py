@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import Context, Tensor, Value, rule
+from inferlint_rules.families.costs import uncounted
 from inferlint_rules.families.identical import pointwise
 from inferlint_rules.families.normalization import layer_statistics_shape
 from inferlint_rules.families.tolerance import expect_rank
@@ -112,3 +113,6 @@ def pyramid_roi_align(c: Context, boxes: Tensor, *levels: Tensor, pooled_size: i
     for index, level in enumerate(levels):
         channels = c.require_shape(level, (batch, channels, None, None), f"feature_map_{index}")[1]
     return boxes.with_shape((batch, count, levels[0].shape[1], pooled_size, pooled_size))
+
+
+uncounted("DisentangledAttention_TRT")

@@ -16,6 +16,7 @@ from inferlint.rules import (
     rule,
 )
 from inferlint_rules.families.axes import by_leading_axes, matrix_product, shifted
+from inferlint_rules.families.costs import convolutions, matrix_products
 from inferlint_rules.families.grids import dequantized, on_quantized, quantized
 from inferlint_rules.families.matmul import matmul_shape
 from inferlint_rules.families.quantization import (
@@ -212,3 +213,8 @@ def quantize_range(c: RangeContext, x: Range) -> Range:
 @range_rule("DequantizeLinear", domain="com.microsoft")
 def dequantize_range(c: RangeContext, x: Range) -> Range:
     return dequantized(c, x, scale=1)
+
+
+matrix_products("MatMulInteger", "QLinearMatMul")
+convolutions("ConvInteger")
+convolutions("QLinearConv", weight=3)

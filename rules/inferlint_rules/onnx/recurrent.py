@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from inferlint.rules import AxesContext, Context, RowContext, Rows, Tensor, axes_rule, rows, rule
+from inferlint_rules.families.costs import recurrences
 from inferlint_rules.families.recurrent import Recurrence
 
 _GATES = {"RNN": 1, "GRU": 3, "LSTM": 4}
@@ -70,3 +71,6 @@ def recurrent_axes(a: AxesContext, x: Tensor, *others: Tensor | None, layout: in
     a.tie({x: 2, w: 2})
     if lengths is None or lengths.elements is None:  # Constant lengths are the frozen one.
         a.tie({x: time}, [time], parallel=False)
+
+
+recurrences("RNN", "GRU", "LSTM")

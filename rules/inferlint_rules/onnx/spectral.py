@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from inferlint.rules import Context, Dim, Tensor, equal, rule
+from inferlint_rules.families.costs import uncounted
 from inferlint_rules.families.layout import replaced
 from inferlint_rules.families.tolerance import expect_equal_on_loading, expect_rank, first_element
 
@@ -98,3 +99,6 @@ def _require_parts(c: Context, signal: Tensor) -> None:
     parts = signal.shape[-1]
     need = f"a last axis of 1 for a real signal or 2 for a complex one, not {parts}"
     c.require(equal(parts, 1) | equal(parts, 2), need, sizes=(parts,))
+
+
+uncounted("DFT", "STFT")

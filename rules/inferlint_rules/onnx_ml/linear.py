@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from inferlint.rules import Context, Dim, Tensor, rule
+from inferlint.rules import Context, CostContext, Dim, Tensor, cost_rule, product, rule
+from inferlint_rules.families.costs import uncounted
 from inferlint_rules.families.tolerance import tolerate
 from inferlint_rules.onnx_ml._shared import (
     DOMAIN,
@@ -103,3 +104,11 @@ def _require_kernel(c: Context) -> None:
     c.require_choice(kernel, ("LINEAR", "POLY", "RBF", "SIGMOID"), "kernel_type")
     if length(c, "kernel_params") != 0:
         require_length(c, "kernel_params", 3, "which are gamma, coef0 and degree")
+
+
+@cost_rule("LinearRegressor", "LinearClassifier", domain="ai.onnx.ml")
+def linear_cost(c: CostContext, x: Tensor, *, coefficients: Sequence[float] = ()) -> Dim:
+    return product(x.shape[:-1]) * len(coefficients)
+
+
+uncounted("SVMClassifier", "SVMRegressor", domain="ai.onnx.ml")

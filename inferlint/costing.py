@@ -1,0 +1,147 @@
+"""The cost of a net, as the library and the commands present it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from inferlint.diagnostics import joined
+from inferlint.dims import Dim, total
+from inferlint.dims.polynomial import polynomial
+from inferlint.errors import InferlintError
+from inferlint.ir.analysis import Analysis
+from inferlint.ir.steps import Step
+from inferlint.passes.cost.budget import Fit, fit
+from inferlint.passes.cost.cache import bytes_per_token
+from inferlint.passes.cost.memory import memory
+from inferlint.passes.cost.modules import Module, module_of
+from inferlint.passes.cost.weights import weights
+from inferlint.passes.cost.work import tally, typical
+from inferlint.report import FORMAT, ValueInfo, info_of
+
+Figure: TypeAlias = int | str
+"""A number, or a Python expression in the symbols of the inputs."""
+
+K = TypeVar("K", bound=Hashable)
+_POWERS = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4}
+
+
+class Share(NamedTuple):
+    """What a module, with all that is in it, or a type of operator costs."""
+
+    macs: Figure
+    parameters: int
+    weight_bytes: int
+
+
+class Cost:
+    """What `cost` found. It is not built directly."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis, self._tally, self._weights = analysis, tally(analysis), weights(analysis)
+        self._memory = memory(analysis)
+        self.inputs: Mapping[str, ValueInfo] = {
+            name: info_of(value) for name, value in analysis.inputs.values.items()
+        }
+        self.macs = _figure(_sum(item.macs for item in self._tally.items))
+        self.parameters = sum(weight.parameters for weight in self._weights)
+        self.weight_bytes = sum(weight.bytes for weight in self._weights)
+        self.peaks: Sequence[tuple[Figure, str]] = [
+            (_figure(size), _label(step)) for size, step in self._memory.peaks
+        ]
+        """The live bytes at each node where the peak may be, depending on the sizes."""
+        sizes = [size for size, _ in self.peaks] or [_figure(self._memory.lives.at_start)]
+        self.peak_bytes: Figure = f"max({', '.join(map(str, sizes))})" if sizes[1:] else sizes[0]
+        self.cache_bytes_per_token = _figure(bytes_per_token(analysis))
+        uncounted = {**self._memory.uncounted, **self._tally.uncounted}
+        self.uncounted: Mapping[str, str] = {_label(step): why for step, why in uncounted.items()}
+        """By node, why its products or its result are not in the figures."""
+        self.notes: Sequence[str] = tuple(self._tally.notes)
+
+    @cached_property
+    def by_operator(self) -> Mapping[str, Share]:
+        """The dearest first."""
+        macs = [(item.operator, item.macs) for item in self._tally.items]
+        stored = [(str(w.reader.node.operator), w) for w in self._weights if w.reader]
+        return _shares(macs, [(name, w.parameters, w.bytes) for name, w in stored if w.parameters])
+
+    @cached_property
+    def by_module(self) -> Mapping[Module, Share]:
+        """By the path of each module, the dearest first. A module includes those within it."""
+        macs = [(path, item.macs) for item in self._tally.items for path in _around(item.step)]
+        stored = [(w, _around(w.reader)) for w in self._weights if w.reader and w.parameters]
+        return _shares(macs, [(p, w.parameters, w.bytes) for w, paths in stored for p in paths])
+
+    def within(self, budget: int | str) -> Fit:
+        """The greatest value of the one open size at which weights and activations fit."""
+        peaks = [peak.bytes for peak in self._memory.peaks]
+        return fit(self._analysis, read_bytes(budget), self.weight_bytes, peaks)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `inferlint cost --format json` prints."""
+        return {
+            "format": FORMAT,
+            "inputs": {name: info.to_dict() for name, info in self.inputs.items()},
+            "macs": self.macs,
+            "parameters": self.parameters,
+            "weight_bytes": self.weight_bytes,
+            "peak_bytes": self.peak_bytes,
+            "uncounted": list(self.uncounted),
+            "reasons": dict(self.uncounted),
+            "notes": list(self.notes),
+            "peaks": [{"bytes": size, "node": node} for size, node in self.peaks],
+            "cache_bytes_per_token": self.cache_bytes_per_token,
+            "operators": {name: share._asdict() for name, share in self.by_operator.items()},
+            "modules": {"/".join(path): share._asdict() for path, share in self.by_module.items()},
+        }
+
+
+def read_bytes(text: int | str) -> int:
+    """`2GiB` is 2 * 1024**3, and `2GB` is 2 * 1000**3."""
+    match = re.fullmatch(
+        r"([0-9]{1,18}(?:\.[0-9]+)?) ?(?:([kmgt])(i?))?b?", str(text).strip().lower()
+    )
+    if not match:
+        raise InferlintError(f"expected a number of bytes, such as 2GiB or 500MB, not {text!r}")
+    return int(float(match[1]) * (1024 if match[3] else 1000) ** _POWERS[match[2] or ""])
+
+
+def _figure(size: Dim) -> Figure:
+    """A sum of costs is shown as a sum, even where a difference of products would be shorter."""
+    if isinstance(size, int):
+        return size
+    if all(coefficient > 0 for _, coefficient in size.terms) and " - " in str(size):
+        return " + ".join(str(polynomial([term])) for term in size.terms)
+    return str(size)
+
+
+def _label(step: Step) -> str:
+    return joined(step.labels)
+
+
+def _around(step: Step) -> list[Module]:
+    path = module_of(step)
+    return [path[:depth] for depth in range(1, len(path) + 1)]
+
+
+def _sum(sizes: Iterable[Dim]) -> Dim:
+    """Layers repeat, so equal sizes are counted first."""
+    return total(size * count for size, count in Counter(sizes).items())
+
+
+def _shares(macs: Iterable[tuple[K, Dim]], stored: Iterable[tuple[K, int, int]]) -> dict[K, Share]:
+    parts: dict[K, list[Dim]] = defaultdict(list)
+    parameters, sizes = Counter[K](), Counter[K]()
+    for key, size in macs:
+        parts[key].append(size)
+    for key, count, size in stored:
+        parameters[key] += count
+        sizes[key] += size
+    alike = {key: tuple(parts[key]) for key in (*parts, *sizes)}
+    sums = {each: _sum(each) for each in set(alike.values())}
+    ranks = {each: typical(size) for each, size in sums.items()}
+    order = sorted(alike, key=lambda key: (-ranks[alike[key]], -sizes[key]))
+    return {key: Share(_figure(sums[alike[key]]), parameters[key], sizes[key]) for key in order}

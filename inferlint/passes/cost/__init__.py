@@ -1,0 +1,1 @@
+"""What a net costs: its products, its weights and its live activations."""
