@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from inferlint.diagnostics import joined
-from inferlint.dims import Dim, total
+from inferlint.dims import Dim
 from inferlint.dims.polynomial import polynomial
 from inferlint.errors import InferlintError
 from inferlint.ir.analysis import Analysis
 from inferlint.ir.steps import Step
+from inferlint.passes.cost import shares
 from inferlint.passes.cost.budget import Fit, fit
 from inferlint.passes.cost.cache import bytes_per_token
 from inferlint.passes.cost.memory import memory
-from inferlint.passes.cost.modules import Module, module_of
-from inferlint.passes.cost.weights import weights
-from inferlint.passes.cost.work import tally, typical
+from inferlint.passes.cost.modules import Module
+from inferlint.passes.cost.shares import Part
+from inferlint.passes.cost.work import tally
 from inferlint.report import FORMAT, ValueInfo, info_of
 
 Figure: TypeAlias = int | str
@@ -41,21 +41,19 @@ class Cost:
     """What `cost` found. It is not built directly."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self._analysis, self._tally, self._weights = analysis, tally(analysis), weights(analysis)
-        self._memory = memory(analysis)
+        self._analysis, self._tally, self._memory = analysis, tally(analysis), memory(analysis)
         self.inputs: Mapping[str, ValueInfo] = {
             name: info_of(value) for name, value in analysis.inputs.values.items()
         }
-        self.macs = _figure(_sum(item.macs for item in self._tally.items))
-        self.parameters = sum(weight.parameters for weight in self._weights)
-        self.weight_bytes = sum(weight.bytes for weight in self._weights)
+        macs, self.parameters, self.weight_bytes = shares.whole(analysis)
+        self.macs = figure(macs)
         self.peaks: Sequence[tuple[Figure, str]] = [
-            (_figure(size), _label(step)) for size, step in self._memory.peaks
+            (figure(size), _label(step)) for size, step in self._memory.peaks
         ]
         """The live bytes at each node where the peak may be, depending on the sizes."""
-        sizes = [size for size, _ in self.peaks] or [_figure(self._memory.lives.at_start)]
+        sizes = [size for size, _ in self.peaks] or [figure(self._memory.lives.at_start)]
         self.peak_bytes: Figure = f"max({', '.join(map(str, sizes))})" if sizes[1:] else sizes[0]
-        self.cache_bytes_per_token = _figure(bytes_per_token(analysis))
+        self.cache_bytes_per_token = figure(bytes_per_token(analysis))
         uncounted = {**self._memory.uncounted, **self._tally.uncounted}
         self.uncounted: Mapping[str, str] = {_label(step): why for step, why in uncounted.items()}
         """By node, why its products or its result are not in the figures."""
@@ -64,16 +62,12 @@ class Cost:
     @cached_property
     def by_operator(self) -> Mapping[str, Share]:
         """The dearest first."""
-        macs = [(item.operator, item.macs) for item in self._tally.items]
-        stored = [(str(w.reader.node.operator), w) for w in self._weights if w.reader]
-        return _shares(macs, [(name, w.parameters, w.bytes) for name, w in stored if w.parameters])
+        return _shares(shares.by_operator(self._analysis))
 
     @cached_property
     def by_module(self) -> Mapping[Module, Share]:
         """By the path of each module, the dearest first. A module includes those within it."""
-        macs = [(path, item.macs) for item in self._tally.items for path in _around(item.step)]
-        stored = [(w, _around(w.reader)) for w in self._weights if w.reader and w.parameters]
-        return _shares(macs, [(p, w.parameters, w.bytes) for w, paths in stored for p in paths])
+        return _shares(shares.by_module(self._analysis))
 
     def within(self, budget: int | str) -> Fit:
         """The greatest value of the one open size at which weights and activations fit."""
@@ -109,7 +103,7 @@ def read_bytes(text: int | str) -> int:
     return int(float(match[1]) * (1024 if match[3] else 1000) ** _POWERS[match[2] or ""])
 
 
-def _figure(size: Dim) -> Figure:
+def figure(size: Dim) -> Figure:
     """A sum of costs is shown as a sum, even where a difference of products would be shorter."""
     if isinstance(size, int):
         return size
@@ -122,26 +116,5 @@ def _label(step: Step) -> str:
     return joined(step.labels)
 
 
-def _around(step: Step) -> list[Module]:
-    path = module_of(step)
-    return [path[:depth] for depth in range(1, len(path) + 1)]
-
-
-def _sum(sizes: Iterable[Dim]) -> Dim:
-    """Layers repeat, so equal sizes are counted first."""
-    return total(size * count for size, count in Counter(sizes).items())
-
-
-def _shares(macs: Iterable[tuple[K, Dim]], stored: Iterable[tuple[K, int, int]]) -> dict[K, Share]:
-    parts: dict[K, list[Dim]] = defaultdict(list)
-    parameters, sizes = Counter[K](), Counter[K]()
-    for key, size in macs:
-        parts[key].append(size)
-    for key, count, size in stored:
-        parameters[key] += count
-        sizes[key] += size
-    alike = {key: tuple(parts[key]) for key in (*parts, *sizes)}
-    sums = {each: _sum(each) for each in set(alike.values())}
-    ranks = {each: typical(size) for each, size in sums.items()}
-    order = sorted(alike, key=lambda key: (-ranks[alike[key]], -sizes[key]))
-    return {key: Share(_figure(sums[alike[key]]), parameters[key], sizes[key]) for key in order}
+def _shares(parts: Mapping[K, Part]) -> dict[K, Share]:
+    return {key: Share(figure(macs), *stored) for key, (macs, *stored) in parts.items()}

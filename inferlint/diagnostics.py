@@ -61,6 +61,8 @@ class Diagnostic(NamedTuple):
     """Sizes near the witness that meet the contract."""
     fix: Literal["safe", "unsafe"] | None = None
     """Whether `fix` repairs it. An unsafe fix changes the model's results."""
+    unchecked: int = 0
+    """How many values were not checked because of it, as far as they were counted."""
 
     @property
     def path(self) -> tuple[str, ...]:

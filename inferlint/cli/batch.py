@@ -15,6 +15,7 @@ import click
 from inferlint.cli.failures import failure
 from inferlint.cli.options import Options
 from inferlint.errors import InferlintError
+from inferlint.passes.unknowns import unknowns
 from inferlint.project.names import Names
 from inferlint.render import Outcome
 from inferlint.serving import check_served
@@ -51,15 +52,19 @@ def _check(options: Options, path: Path) -> Checked:
     try:
         job = options.job(path)
         names = job.names
+        result = job.check(None if options.targets else job.settings.target)
+        diagnostics = list(result.diagnostics)
         standings: Sequence[Standing] = ()
         if options.targets:
             from inferlint.standings import against
 
-            diagnostics, standings = against(job.check(), options.targets)
-        else:
-            diagnostics = list(job.check(job.settings.target).diagnostics)
+            diagnostics, standings = against(result, options.targets)
         diagnostics += check_served(job.model)
-        return Outcome(path, job.settings.judge(diagnostics), standings=standings), names
+        ignored = [found for found in diagnostics if not job.settings.counts(found)]
+        unknown = len(unknowns(result.analysis))
+        return Outcome(
+            path, job.settings.judge(diagnostics), None, standings, ignored, unknown
+        ), names
     except Exception as error:
         reason = failure(error)
         return Outcome(path, (), reason if str(path) in reason else f"{path}: {reason}"), names

@@ -5,18 +5,24 @@ from __future__ import annotations
 import importlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from inferlint.cli.batch import check_all
-from inferlint.cli.failures import complain
+from inferlint.cli.failures import complain, warn
 from inferlint.cli.files import models_in
+from inferlint.cli.idle import idle_settings
 from inferlint.cli.options import PATH, Options, assertion_option, model_options
+from inferlint.cli.signals import tidy_on_termination
 from inferlint.cli.status import FAILED, FINDINGS
 from inferlint.codes import SEVERITIES, Severity, at_least
 from inferlint.errors import InferlintError
 from inferlint.project.names import refuse_unused
 from inferlint.project.settings import checked_code
+
+if TYPE_CHECKING:
+    from inferlint.project.baseline import Baseline
 
 _FORMATS = {
     "text": ("text", "full"),
@@ -44,6 +50,16 @@ def _refuse_bad_targets(options: Options) -> None:
             from inferlint.targets.load import load
 
             load(target)
+
+
+def _baseline(path: Path | None, update: bool) -> Baseline | None:
+    if path is None:
+        if update:
+            raise click.UsageError("--update-baseline needs --baseline, or baseline in the config")
+        return None
+    from inferlint.project.baseline import Baseline
+
+    return Baseline(path, may_be_new=update)
 
 
 @click.command("check")
@@ -85,6 +101,10 @@ def _refuse_bad_targets(options: Options) -> None:
     type=click.Choice(SEVERITIES),
     help="The least severity that gives exit status 1. The default is error.",
 )
+@click.option(
+    "--baseline", type=PATH, metavar="FILE", help="Count only the findings that this file lacks."
+)
+@click.option("--update-baseline", is_flag=True, help="Accept all findings into the baseline.")
 @click.option("--format", "form", type=click.Choice(_FORMATS), default="text", show_default=True)
 @click.option(
     "-j",
@@ -108,6 +128,8 @@ def command(
     select: tuple[str, ...],
     ignore: tuple[str, ...],
     fail_on: Severity | None,
+    baseline: Path | None,
+    update_baseline: bool,
     form: str,
     jobs: int | None,
     only_nets: bool,
@@ -128,6 +150,7 @@ def command(
         raise InferlintError(f"there are no models to check in {', '.join(map(str, paths))}")
     if options.flags.init_net and len(models) > 1:
         raise InferlintError("--init-net is for one net; for several, set init-net in the config")
+    accepted = _baseline(baseline or options.config.baseline, update_baseline)
     results = check_all(models, options, jobs)
     outcomes = [outcome for outcome, _ in results]
     failures = [outcome.failure for outcome in outcomes if outcome.failure]
@@ -135,6 +158,14 @@ def command(
         complain(failure)
     if not failures and not only_nets:
         refuse_unused(options.flags, [names for _, names in results if names])
+        checked = {outcome.path: names for outcome, names in results if names}
+        for line in idle_settings(options.config, checked, paths):
+            warn(f"{options.config.path}: {line}")
+    if accepted:
+        from inferlint.cli.baseline import sifted
+
+        with tidy_on_termination():
+            outcomes = sifted(outcomes, accepted, update=update_baseline)
     module, function = _FORMATS[form]
     if output := getattr(importlib.import_module(f"inferlint.render.{module}"), function)(outcomes):
         click.echo(output)

@@ -24,5 +24,9 @@ def failure(error: Exception) -> str:
     return f"a bug in inferlint: {error!r} at {Path(frame.filename).name}:{frame.lineno}"
 
 
+def warn(message: str) -> None:
+    click.echo(f"{click.style('warning', 'yellow', bold=True)}: {printable(message)}", err=True)
+
+
 def complain(message: str) -> None:
     click.echo(f"{click.style('error', 'red', bold=True)}: {printable(message)}", err=True)

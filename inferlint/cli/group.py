@@ -19,6 +19,7 @@ COMMANDS = (
     "check",
     "fix",
     "cost",
+    "report",
     "shapes",
     "why",
     "annotate",

@@ -79,10 +79,10 @@ class Options(NamedTuple):
         refuse_unused(self.flags, [job.names for job in jobs])
         return jobs
 
-    def job(self, path: Path) -> Job:
-        """Read one of many models. The overrides that are meant for it must fit it."""
+    def job(self, path: Path, like: Path | None = None) -> Job:
+        """Read one of many models. The overrides for it, or for the file `like`, must fit it."""
         self.load_rules()  # A worker process may start without them.
-        own = self.config.overrides_for(path)
+        own = self.config.overrides_for(like or path)
         configured = self.config.settings.under(own)
         settings = configured.under(self.flags)
         model = read(path, settings.init_net, settings.inputs, scan=self.scan_weights)

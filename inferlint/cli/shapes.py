@@ -18,6 +18,7 @@ from inferlint.report import Report
 @click.argument("model", type=PATH)
 @model_options
 @assertion_option
+@click.option("--interface", is_flag=True, help="Only the inputs, the outputs and the contract.")
 @click.option(
     "--format",
     "form",
@@ -26,7 +27,9 @@ from inferlint.report import Report
     show_default=True,
     help="triton writes a config.pbtxt, and trtexec the flags of an optimization profile.",
 )
-def command(model: Path, options: Options, severity: dict[str, Severity], form: str) -> None:
+def command(
+    model: Path, options: Options, severity: dict[str, Severity], interface: bool, form: str
+) -> None:
     """Print the dtype and shape of every value.
 
     The sizes at which the model runs follow them.
@@ -38,9 +41,9 @@ def command(model: Path, options: Options, severity: dict[str, Severity], form: 
     analysis, diagnostics = job.check()
     report = Report(job.request, analysis, job.settings.judge(diagnostics))
     if form == "json":
-        click.echo(as_json(report.to_dict(), indent=None))
+        click.echo(as_json(report.to_dict() | ({"values": {}} if interface else {}), indent=None))
     else:
-        click.echo(table.shapes(report))
+        click.echo(table.shapes(report, interface=interface))
         for found in report.diagnostics:
             if found.severity != "note":
                 click.echo(f"\n{text.block(found)}", err=True)

@@ -63,8 +63,8 @@ class Renaming:
         return self._answers[x, y]
 
     def _same_dim(self, p: Dim, q: Dim) -> bool:
-        if _depends_on_data(p) or _depends_on_data(q):
-            return _depends_on_data(p) and _depends_on_data(q)
+        if depends_on_data(p) or depends_on_data(q):
+            return depends_on_data(p) and depends_on_data(q)
         simplify = self._facts.simplify
         return self._facts.decide(equal(simplify(p), simplify(self.in_a(q)))) is True
 
@@ -78,8 +78,8 @@ def _dim_pairs(x: Value, y: Value) -> Iterator[tuple[Dim, Dim]]:
 
 
 def _is_dynamic(dim: Dim) -> bool:
-    return isinstance(dim, Expr) and not _depends_on_data(dim)
+    return isinstance(dim, Expr) and not depends_on_data(dim)
 
 
-def _depends_on_data(dim: Dim) -> bool:
+def depends_on_data(dim: Dim) -> bool:
     return any(s.kind != Kind.INPUT for s in symbols_of(dim))

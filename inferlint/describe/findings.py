@@ -44,16 +44,19 @@ class _Describer:
 
     def describe(self, alike: Sequence[Finding]) -> Diagnostic:
         finding, step, file = alike[0], alike[0].step, self._analysis.model.file
+        blocked = self._blocked(alike)
+        later = f"{blocked} later {'value was' if blocked == 1 else 'values were'} not checked"
         diagnostic = Diagnostic(
             finding.code,
             finding.severity,
             finding.message,
-            notes=finding.notes + self._rests_on(finding) + self._blocked(alike),
+            notes=finding.notes + self._rests_on(finding) + ((later,) if blocked else ()),
             help=finding.help,
             witness=finding.witness,
             works_at=finding.works_at,
             file=str(file) if file else None,
             fix=self._fix(finding),
+            unchecked=blocked + sum(len(each.lost) for each in alike),
         )
         if step is None:
             return diagnostic
@@ -91,14 +94,12 @@ class _Describer:
         sources = self._operands.inputs_behind(finding.step)
         return tuple(f"this rests on a name: {r}" for r in relations if r.input in sources)
 
-    def _blocked(self, alike: Sequence[Finding]) -> tuple[str, ...]:
+    def _blocked(self, alike: Sequence[Finding]) -> int:
         if not alike[0].lost or self._counted == MAX_COUNTED:
-            return ()
+            return 0
         self._counted += 1
         body = alike[0].lost[0].body
-        count = blocked_by(body, [v for other in alike for v in other.lost if v.body is body])
-        values = "value was" if count == 1 else "values were"
-        return (f"{count} later {values} not checked",) if count else ()
+        return blocked_by(body, [v for other in alike for v in other.lost if v.body is body])
 
 
 def _short_label(first: Step, other: Step) -> str:

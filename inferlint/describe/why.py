@@ -30,8 +30,11 @@ MAX_MOVES = 3
 @workspace()
 def why(analysis: Analysis, name: str, axis: int | None = None) -> Why:
     """A chain for each axis of a value, or for one. What was not inferred gets one of its own."""
-    variable, chainer = _find(analysis, name), _Chainer(analysis)
-    value = variable.type
+    return why_of(analysis, _find(analysis, name), axis)._replace(name=name)
+
+
+def why_of(analysis: Analysis, variable: Variable, axis: int | None = None) -> Why:
+    name, value, chainer = analysis.model.shown(variable.name), variable.type, _Chainer(analysis)
     tensor = tensor_in(value)
     axes = range(tensor.rank if tensor else 0)
     if axis is not None and (tensor or value.inferred):

@@ -275,8 +275,6 @@ class Model(NamedTuple):
     """By domain, those that it imports."""
     is_retyped: bool = False
     """Whether a user's inputs break the model's own, which voids its other declarations."""
-    defaulted: frozenset[str] = frozenset()
-    """The inputs that a caller may leave out, since an initializer has their name."""
 
     def claims(self, graph: Graph) -> Sequence[tuple[str, Declared]]:
         """The declarations of one of its graphs that are meant to hold."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,11 +48,16 @@ class Config(NamedTuple):
     exclude: tuple[str, ...] = ()
     rules: tuple[Path, ...] = ()
     fail_on: Severity = "error"
+    baseline: Path | None = None
 
     def overrides_for(self, model: Path) -> Settings:
         """Those that match a model, each on top of the ones before."""
         matching = (settings for files, settings in self.overrides if self._matches(model, files))
         return reduce(Settings.under, matching, Settings())
+
+    def unmatched(self, models: Sequence[Path]) -> list[Override]:
+        """The overrides that are for none of these."""
+        return [o for o in self.overrides if not any(self._matches(m, o.files) for m in models)]
 
     def refuse_unknown_codes(self) -> None:
         """Ask once the rules are loaded, since they may register codes."""
@@ -115,6 +120,7 @@ def _config(path: Path, table: Any) -> Config:
         "exclude": list_of(string),
         "rules": list_of(lambda name: folder / string(name)),
         "fail-on": _severity,
+        "baseline": lambda name: folder / string(name),
     }
     settings, others = at(str(path), _settings, table, folder, readers)
     return Config(path, settings, **others)

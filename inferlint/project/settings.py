@@ -64,9 +64,12 @@ class Settings(NamedTuple):
         return [
             found._replace(severity=self.severity.get(found.code, found.severity))
             for found in diagnostics
-            if self._selects(found.code)
-            and not all(map(self._ignores, (found.path, *found.other_paths)))
+            if self.counts(found)
         ]
+
+    def counts(self, found: Diagnostic) -> bool:
+        paths = found.path, *found.other_paths
+        return self._selects(found.code) and not all(map(self._ignores, paths))
 
     def _selects(self, code: str) -> bool:
         return (self.select is None or code in self.select) and code not in self.ignore

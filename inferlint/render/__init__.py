@@ -21,6 +21,19 @@ class Outcome(NamedTuple):
     """Why it could not be checked."""
     standings: Sequence[Standing] = ()
     """One for each target, if there are several."""
+    ignored: Sequence[Diagnostic] = ()
+    unknown: int = 0
+    """How many of the model's values were not inferred."""
+    accepted: Sequence[Diagnostic] | None = None
+    """By a baseline, if there is one."""
+    gone: int = 0
+    """How many findings of the baseline are no longer there."""
+
+    @property
+    def unchecked(self) -> int:
+        """The values behind findings that are not shown. Several may hide the same."""
+        hidden = (*self.ignored, *(self.accepted or ()))
+        return min(self.unknown, sum(found.unchecked for found in hidden))
 
 
 def as_json(document: Any, indent: int | None = 2) -> str:

@@ -12,6 +12,8 @@ from urllib.parse import quote
 
 from inferlint.codes import CODES
 from inferlint.diagnostics import Diagnostic, joined
+from inferlint.identity import Identity
+from inferlint.project.repository import root_of
 from inferlint.render import Outcome, as_json
 from inferlint.render.text import standalone
 from inferlint.text.terminal import printable
@@ -26,7 +28,7 @@ def log(outcomes: Sequence[Outcome]) -> str:
     codes = sorted({found.code for outcome in outcomes for found in outcome.diagnostics})
     failures = [
         {"level": "error", "message": _message(printable(failure)), "locations": [_location(path)]}
-        for path, _, failure, _ in outcomes
+        for path, _, failure, *_ in outcomes
         if failure
     ]
     driver = {"name": "inferlint", "version": __version__, "rules": list(map(_rule, codes))}
@@ -50,21 +52,28 @@ def _rule(code: str) -> dict[str, Any]:
 
 
 def _results(outcome: Outcome, codes: list[str]) -> Iterator[dict[str, Any]]:
-    """A fingerprint has no line and no sizes in it, so it outlives an edit and a new export."""
-    seen: Counter[str] = Counter()
+    """A fingerprint has no line in it, so it outlives an edit. GitHub reads only the first."""
+    seen, uri = Counter[str](), _uri(outcome.path)
     for found in outcome.diagnostics:
-        identity = ascii((_uri(outcome.path), found.code, found.within, found.node))
-        seen[identity] += 1
-        digest = hashlib.sha256(identity.encode()).hexdigest()[:32]
         yield {
             "ruleId": found.code,
             "ruleIndex": codes.index(found.code),
             "level": found.severity,
             "message": _message(standalone(found)),
             "locations": [_location(outcome.path, found.line) | _logical_location(found)],
-            "partialFingerprints": {"inferlint/v1": f"{digest}:{seen[identity]}"},
+            "partialFingerprints": {
+                "primaryLocationLineHash": _numbered(seen, (uri, *Identity.of(found)), 16),
+                "inferlint/v1": _numbered(seen, (uri, found.code, found.within, found.node), 32),
+            },
             "occurrenceCount": found.count,
         }
+
+
+def _numbered(seen: Counter[str], identity: tuple[object, ...], length: int) -> str:
+    """A hash, and how often it has come up."""
+    digest = hashlib.sha256(ascii(identity).encode()).hexdigest()[:length]
+    seen[digest] += 1
+    return f"{digest}:{seen[digest]}"
 
 
 def _message(text: str) -> dict[str, str]:
@@ -84,8 +93,8 @@ def _logical_location(found: Diagnostic) -> dict[str, Any]:
 
 
 def _uri(path: Path) -> str:
-    """Relative to the working folder where it can be, however the path was typed."""
-    path, root = Path(os.path.abspath(path)), Path.cwd()
+    """From the root of the repository where it can be, however the path was typed."""
+    path, root = Path(os.path.abspath(path)), root_of(Path.cwd())
     if path.is_relative_to(root):
         return quote(os.fsencode(path.relative_to(root).as_posix()))
     return path.as_uri()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 
 from click import style
 
@@ -10,14 +11,14 @@ from inferlint.report import Constraint, Report
 from inferlint.text.terminal import aligned, printable
 
 
-def shapes(report: Report) -> str:
-    rows = aligned(
-        (name, info.type) for name, info in [*report.inputs.items(), *report.values.items()]
-    )
-    lines = list(rows)
+def shapes(report: Report, *, interface: bool = False) -> str:
+    groups = report.inputs, {} if interface else report.values, report.outputs
+    rows = aligned((name, info.type) for group in groups for name, info in group.items())
+    inputs, values, outputs = (list(islice(rows, len(group))) for group in groups)
     sections = {
-        "Inputs": lines[: len(report.inputs)],
-        "Values": lines[len(report.inputs) :],
+        "Inputs": inputs,
+        "Values": values,
+        "Outputs": outputs,
         "Taken from the names of axes": list(map(printable, report.relations)),
         "The model runs only if": needs(report.constraints),
         "Elements that every place of an input can take": list(

@@ -52,7 +52,21 @@ def _summary(outcomes: Sequence[Outcome]) -> str:
     verdict = ", ".join(tally if counts["error"] else [style("no errors", "green"), *tally])
     checked = f"Checked {counted(len(outcomes) - failed, 'model')}: {verdict}"
     summary = f"{checked}; {unchecked}." if failed else f"{checked}."
-    return "\n".join(filter(None, [summary, _fixable(outcomes)]))
+    return "\n".join(filter(None, [summary, _hidden(outcomes), _fixable(outcomes)]))
+
+
+def _hidden(outcomes: Sequence[Outcome]) -> str:
+    sentences = []
+    if any(outcome.accepted is not None for outcome in outcomes):
+        new = sum(len(outcome.diagnostics) for outcome in outcomes)
+        accepted = sum(len(outcome.accepted or ()) for outcome in outcomes)
+        gone = sum(outcome.gone for outcome in outcomes)
+        sentences.append(f"Baseline: {new:,} new, {accepted:,} accepted, {gone:,} gone.")
+    if ignored := sum(len(outcome.ignored) for outcome in outcomes):
+        sentences.append(f"Ignored {counted(ignored, 'finding')}.")
+    if unchecked := sum(outcome.unchecked for outcome in outcomes):
+        sentences.append(f"What is not shown left {counted(unchecked, 'value')} unchecked.")
+    return " ".join(sentences)
 
 
 def _fixable(outcomes: Sequence[Outcome]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from inferlint.ir.analysis import Analysis
 from inferlint.ir.findings import Finding
@@ -19,7 +19,7 @@ def check(analysis: Analysis, config: ModelConfig) -> Iterator[Finding]:
         yield mismatch(f"has max_batch_size: {config.max_batch_size}, but it must be 0 or more")
         return
     inputs, outputs = inputs_of(analysis), outputs_of(analysis)
-    yield from _of_feeding(config, inputs, analysis.model.defaulted)
+    yield from _of_feeding(config, inputs, analysis.model.graph.defaults)
     for side, ports, own, tensors in (
         ("input", config.inputs, config.supplied, inputs),
         ("output", config.outputs, config.kept, outputs),
@@ -46,7 +46,7 @@ def _is_completed(config: ModelConfig) -> bool:
 
 
 def _of_feeding(
-    config: ModelConfig, inputs: Mapping[str, Reported], defaulted: frozenset[str]
+    config: ModelConfig, inputs: Mapping[str, Reported], defaulted: Collection[str]
 ) -> Iterator[Finding]:
     listed = {port.name for port in config.inputs} | {each.name for each in config.supplied}
     if config.inputs and listed <= inputs.keys():  # Else a misspelt name explains the gap.
@@ -71,7 +71,9 @@ def _of_unlisted(
     outputs: Mapping[str, Reported],
 ) -> Iterator[Finding]:
     """To complete a config that batches, Triton needs a batch in every tensor."""
-    listed = {port.name for port in (*config.inputs, *config.outputs)} | analysis.model.defaulted
+    listed = {port.name for port in (*config.inputs, *config.outputs)} | set(
+        analysis.model.graph.defaults
+    )
     for side, tensors in (("input", inputs), ("output", outputs)):
         for name, tensor in tensors.items():
             if name not in listed and tensor.axes is not None and not _may_batch(tensor.axes):

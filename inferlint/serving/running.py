@@ -60,13 +60,21 @@ def _as_served(model: Model, config: ModelConfig, batch: str | None) -> Model:
         for axis, size in enumerate(reversed(shapes.get(name, ())), start=1):
             if size != ANY_SIZE:
                 sizes[-axis] = size
-        if batch and name not in model.defaulted and not isinstance(sizes[0], int):
+        if batch and name not in model.graph.defaults and not isinstance(sizes[0], int):
             sizes[0] = batch
         return type_._replace(shape=tuple(sizes))
 
     inputs = [(name, served(name, type_)) for name, type_ in graph.inputs]
     outputs = [port.name for port in config.outputs] or graph.outputs
-    graph = Graph(graph.name, inputs, graph.constants, graph.nodes, outputs, trace=graph.trace)
+    graph = Graph(
+        graph.name,
+        inputs,
+        graph.constants,
+        graph.nodes,
+        outputs,
+        trace=graph.trace,
+        defaults=graph.defaults,
+    )
     return model._replace(graph=graph, is_retyped=True)
 
 

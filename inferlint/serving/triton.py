@@ -30,7 +30,7 @@ from inferlint.serving.repository import mismatches
 
 def settings(used: Analysis, plain: Analysis) -> tuple[str, list[str]]:
     """The text, and remarks on it. `used` has the user's settings and `plain` has none."""
-    fed = [name for name in used.inputs.values if name not in used.model.defaulted]
+    fed = [name for name in used.inputs.values if name not in used.model.graph.defaults]
     inputs = [_port("input", name, used.inputs.values[name]) for name in fed]
     remarks: list[str] = []
     outputs = list(_outputs(plain, remarks))

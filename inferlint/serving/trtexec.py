@@ -52,7 +52,7 @@ def _dynamic_inputs(used: Analysis, plain: Analysis) -> dict[str, Sequence[Dim]]
     shapes: dict[str, Sequence[Dim]] = {}
     for name, declared in plain.inputs.values.items():
         is_fixed = isinstance(declared, Tensor) and isinstance(declared.size, int)
-        if is_fixed or name in used.model.defaulted:
+        if is_fixed or name in used.model.graph.defaults:
             continue
         value = used.inputs.values[name]
         if not (isinstance(value, Tensor) and value.ranked):

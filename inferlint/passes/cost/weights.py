@@ -32,7 +32,7 @@ def bytes_of(tensor: Tensor) -> Dim:
 def weights(analysis: Analysis) -> list[Weight]:
     packed, found = tally(analysis).packed, []
     for body in {body.graph: body for body in analysis.bodies}.values():
-        stored = dict(_stored(body))
+        stored = dict(stored_in(body))
         readers = {n: node for node in reversed(body.nodes) for n in node.inputs if n in stored}
         measures = {value: _measure(value) for value in set(stored.values())}
         for name, value in stored.items():
@@ -50,7 +50,7 @@ def _measure(value: Value) -> tuple[Dim, Dim]:
     return value.size if value.rank and value.dtype not in _NO_PARAMETERS else 0, bytes_of(value)
 
 
-def _stored(body: Body) -> Iterator[tuple[str, Value]]:
+def stored_in(body: Body) -> Iterator[tuple[str, Value]]:
     """The nodes of a Caffe2 init net have negative places."""
     yield from (*body.graph.constants, *body.graph.defaults.items())
     literals = {

@@ -41,11 +41,7 @@ def read_model(proto: Any, file: Path | None = None, *, scan: bool = False) -> M
         *_absent_weights(external.absent),
         *nonstandard_dims(proto.graph),
     ]
-    stored = (tensor.name for tensor in proto.graph.initializer)
-    defaulted = frozenset(dict(graph.inputs)).intersection(stored)
-    return Model(
-        graph, functions, remarks, ir_version=proto.ir_version, opsets=opsets, defaulted=defaulted
-    )
+    return Model(graph, functions, remarks, ir_version=proto.ir_version, opsets=opsets)
 
 
 def read_function(proto: Any, opsets: Mapping[str, int]) -> Function:

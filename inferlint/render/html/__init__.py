@@ -1,0 +1,1 @@
+"""A page about a model: one file, which needs no network."""
