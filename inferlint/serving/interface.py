@@ -38,7 +38,7 @@ def inputs_of(analysis: Analysis) -> dict[str, Reported]:
 
 def outputs_of(analysis: Analysis) -> dict[str, Reported]:
     graph = analysis.model.graph
-    declared = dict(graph.declarations)
+    declared = dict(graph.declarations) | dict(graph.inputs)  # An input may be an output too.
     return {name: _reported(declared[name], analysis.main.type_of(name)) for name in graph.outputs}
 
 

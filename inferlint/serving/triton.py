@@ -65,6 +65,8 @@ def _outputs(analysis: Analysis, remarks: list[str]) -> Iterator[Port]:
     by_onnx = cache(partial(_inferred_by_onnx, analysis.model))
     for name, (declared, axes) in outputs_of(analysis).items():
         if axes is None or declared.dtype is None:
+            undeclared = f"the output {name!r} declares no shape, so Triton may refuse its dims"
+            remarks.append(f"{undeclared}; serve the copy that `inferlint annotate` writes")
             yield _port("output", name, analysis.main.type_of(name))
             continue
         sizes = [axis.declared for axis in axes]

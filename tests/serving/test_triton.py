@@ -68,6 +68,7 @@ FITTING = {
     "mixing one request": (MIXES, config(1, [4], [4])),
     "mixing what is not served": (BESIDE, config(8, [4], [4])),
     "as many as fit": (FEW, config(4, ONE, ONE)),
+    "an input as an output": (net("float[n] x", "float[4] x", ""), port("output", "x", [-1])),
     "another backend": (CLEAN, 'backend: "python"\n' + config(8, [7], [7])),
     "its folder's name": (CLEAN, 'name: "m"'),
 }
@@ -206,6 +207,13 @@ def test_no_config_is_written_for_what_triton_cannot_serve(run, model, status, c
     result = run("shapes", write("m.onnx", parse(model)), "--format", "triton")
     assert (result.exit_code, result.stdout) == (status, "")
     assert cause in result.stderr
+
+
+def test_an_output_that_declares_no_shape_gets_a_note(run):
+    model = parse(net("float[batch, 4] x", "float[] y", "y = Relu (x)"))
+    result = run("shapes", write("m.onnx", model), "--format", "triton")
+    assert result.stdout.count("dims: [4]") == 2
+    assert "the output 'y' declares no shape" in result.stderr
 
 
 def test_the_manual_shows_what_is_printed(run):
