@@ -9,10 +9,15 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from inferlint.diagnostics import joined
 from inferlint.dims import Dim
+from inferlint.dims.atoms import has_broadcast
 from inferlint.dims.polynomial import polynomial
+from inferlint.dims.printing import as_meant
+from inferlint.dims.search import given_all
+from inferlint.engine.infer import infer_at
 from inferlint.errors import InferlintError
 from inferlint.ir.analysis import Analysis
 from inferlint.ir.steps import Step
+from inferlint.passes.contract import contract
 from inferlint.passes.cost import shares
 from inferlint.passes.cost.budget import Fit, fit
 from inferlint.passes.cost.cache import bytes_per_token
@@ -21,6 +26,7 @@ from inferlint.passes.cost.modules import Module
 from inferlint.passes.cost.shares import Part
 from inferlint.passes.cost.work import tally
 from inferlint.report import FORMAT, ValueInfo, info_of
+from inferlint.text.spelling import first_few
 
 Figure: TypeAlias = int | str
 """A number, or a Python expression in the symbols of the inputs."""
@@ -68,6 +74,22 @@ class Cost:
     def by_module(self) -> Mapping[Module, Share]:
         """By the path of each module, the dearest first. A module includes those within it."""
         return _shares(shares.by_module(self._analysis))
+
+    def as_meant(self) -> Cost:
+        """Without the sizes at which the model runs only because an axis happens to broadcast.
+
+        Its formulas are plainer, and a note says where they hold.
+        """
+        if not any(has_broadcast(item.macs) for item in self._tally.items):
+            return self
+        readings = (as_meant(clause.condition) for clause in contract(self._analysis))
+        meant = [condition for condition, chance in readings if chance is not False]
+        if not meant or (facts := given_all(self._analysis.shipped, meant)) is None:
+            return self
+        plainer = Cost(infer_at(self._analysis, facts))
+        where = first_few(list(map(str, meant)), 3)
+        plainer.notes = *plainer.notes, f"these hold where {where}; the JSON has every case"
+        return plainer if plainer.uncounted.keys() <= self.uncounted.keys() else self
 
     def within(self, budget: int | str) -> Fit:
         """The greatest value of the one open size at which weights and activations fit."""

@@ -35,7 +35,7 @@ def command(model: Path, options: Options, budget: int | None, depth: int, form:
     if form == "json":
         click.echo(as_json(cost.to_dict() | ({"budget": fit._asdict()} if fit else {})))
     else:
-        click.echo(costs.text(cost, depth, fit))
+        click.echo(costs.text(cost.as_meant(), depth, fit))
     if faults := analysis.faults:
         problem = f"the figures are incomplete, since the model has an error: {faults[0].message}"
         click.echo(printable(f"{model}: {problem}"), err=True)

@@ -1,6 +1,4 @@
 import os
-import re
-import shlex
 import signal
 import tracemalloc
 from pathlib import Path
@@ -12,19 +10,11 @@ import pytest
 from inferlint import fix
 from inferlint.writer.document import Document
 from tests.fixes.kit import model_of
-from tests.models import CAFFE2, CLEAN, FAULTY, ROOT, WARNED, parse, write
+from tests.models import CAFFE2, CLEAN, FAULTY, WARNED, parse, write
 
-PAGE = (ROOT / "docs" / "fix.md").read_text("utf-8")
-SESSIONS = dict(re.findall(r"```console\n\$ inferlint (.*?)\n(.*?)```", PAGE, re.DOTALL))
 HEAD = """g (float[1, 512] x) => (float[1, 4096] y) <int64[2] to = {1, 512}> {
     f = Reshape (x, to) y = MatMul (f, w) }"""
 FREE = "--input", "x=float32[batch,512]"
-
-
-@pytest.mark.parametrize("command", SESSIONS)
-def test_a_command_prints_what_is_shown(run, monkeypatch, command):
-    monkeypatch.chdir(ROOT)
-    assert run(*shlex.split(command)).output == SESSIONS[command]
 
 
 def test_check_counts_what_fix_repairs(run):

@@ -8,7 +8,9 @@ import pytest
 from inferlint.project import config
 from tests.models import ROOT, write
 
-COMMANDS = (ROOT / "docs" / "commands.md").read_text("utf-8")
+COMMANDS = "".join(
+    (ROOT / "docs" / f"{n}.md").read_text("utf-8") for n in ("commands", "fix", "cost")
+)
 CONFIGURATION = (ROOT / "docs" / "configuration.md").read_text("utf-8")
 SESSIONS = dict(re.findall(r"```console\n\$ inferlint (.*?)\n(.*?)```", COMMANDS, re.DOTALL))
 
@@ -16,7 +18,9 @@ SESSIONS = dict(re.findall(r"```console\n\$ inferlint (.*?)\n(.*?)```", COMMANDS
 @pytest.mark.parametrize("command", SESSIONS)
 def test_a_command_prints_what_is_shown(run, monkeypatch, command):
     monkeypatch.chdir(ROOT)
-    assert run(*shlex.split(command)).output == SESSIONS[command]
+    start, gap, end = SESSIONS[command].partition("...\n")
+    output = run(*shlex.split(command)).output
+    assert output.endswith(end) if gap else output == start
 
 
 def test_the_config_example(project):

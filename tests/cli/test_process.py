@@ -9,6 +9,7 @@ import sys
 from operator import attrgetter
 
 import pytest
+import yaml
 
 import inferlint
 from tests.models import CLEAN, FAULTY, ROOT, UNKNOWN_OPERATOR, parse, write
@@ -155,6 +156,18 @@ def test_the_pre_commit_hook(project):
     assert "BAD.ONNX: add" in result.stdout
     assert "Checked 2 models: 1 error." in result.stdout
     assert result.returncode == 1
+
+
+def test_the_hook_on_breaking_changes(project):
+    hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text("utf-8"))
+    _, *words = next(h["entry"] for h in hooks if h["id"] == "inferlint-breaking").split()
+    write("m.onnx", parse(CLEAN))
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for git in (["init", "--quiet"], ["add", "."], [*author, "commit", "--quiet", "-m", "first"]):
+        subprocess.run(["git", *git], check=True)
+    assert start(*words).returncode == 0
+    os.remove("m.onnx")
+    assert "the model is gone" in start(*words).stdout
 
 
 def test_a_code_from_outside_can_be_set_ignored_and_looked_up():

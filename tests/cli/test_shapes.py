@@ -17,6 +17,9 @@ def test_the_table_has_the_contract_under_it(run):
         "  positions  float32[seq]",
         "  y          float32[seq]",
         "",
+        "Outputs",
+        "  y          float32[seq]",
+        "",
         "The model runs only if",
         "  seq <= 512  needed by add",
     ]
@@ -35,3 +38,9 @@ def test_faults_go_to_stderr(run):
     assert "y  unknown" in result.stdout
     assert "error[shape-mismatch]" in result.stderr
     assert result.exit_code == 1
+
+
+def test_the_interface_leaves_out_the_values(run):
+    result = run("shapes", write("m.onnx", parse(AT_MOST_512)), "--interface")
+    titles = [line for line in result.output.splitlines() if line[:1].isalpha()]
+    assert titles == ["Inputs", "Outputs", "The model runs only if"]
