@@ -9,7 +9,7 @@ from inferlint.dims import Dim, UndecidedError
 from inferlint.engine.axes import Argument, CallContext, arguments_of, results_of
 from inferlint.engine.binding import bind
 from inferlint.engine.registry import R, find_rule, is_built_in, registrar
-from inferlint.ir.graph import NOTHING, Graph
+from inferlint.ir.graph import NOTHING
 from inferlint.ir.steps import Step
 from inferlint.ir.values import Tensor
 
@@ -27,16 +27,11 @@ class CostContext(CallContext):
     def __init__(self, step: Step) -> None:
         super().__init__(step.operator, results_of(step))
         self.packed: dict[int, Dim] = {}
-        self.shares: dict[Graph, Dim] = {}
 
     def holds(self, x: Tensor, count: Dim) -> None:
         """A weight has so many parameters, which are packed into fewer elements."""
         assert isinstance(x, Argument)
         self.packed[x.position] = count
-
-    def runs(self, graph: Graph, times: Dim) -> None:
-        """How often a subgraph runs, where the walk could not tell."""
-        self.shares[graph] = times
 
     def give_up(self, reason: str) -> NoReturn:
         """`reason` completes "not counted, because ..."."""
@@ -48,7 +43,6 @@ class Work(NamedTuple):
 
     macs: Dim = 0
     packed: Mapping[int, Dim] = NOTHING
-    shares: Mapping[Graph, Dim] = NOTHING
     doubt: str | None = None
     """Why it was not counted."""
 
@@ -63,5 +57,5 @@ def work_of(step: Step) -> Work:
         arguments = arguments_of(step, step.body.type_of, lambda _constant: None)
         macs = bind(rule, step.operator)(context, arguments)
     except UndecidedError as error:
-        return Work() if step.bodies else Work(doubt=str(error))
-    return Work(macs, context.packed, context.shares)
+        return Work(doubt=str(error))
+    return Work(macs, context.packed)

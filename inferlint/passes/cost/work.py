@@ -80,7 +80,7 @@ class _Counter:
         if bodies and not bodies[0].record.is_subgraph:
             yield from (Item(step, *pair) for pair in self._of_function(bodies[0]).items())
         elif bodies:
-            yield from self._of_subgraphs(step, bodies, work)
+            yield from self._of_subgraphs(step, bodies)
 
     def _of_function(self, body: Body) -> dict[str, Dim]:
         if body.record not in self._functions:
@@ -90,9 +90,9 @@ class _Counter:
             self._functions[body.record] = by_operator
         return self._functions[body.record]
 
-    def _of_subgraphs(self, step: Step, bodies: list[Body], work: Work) -> Iterator[Item]:
+    def _of_subgraphs(self, step: Step, bodies: list[Body]) -> Iterator[Item]:
         trips = {call.record: call.trips for call in step.body.record.calls[step.node]}
-        runs = [work.shares.get(body.graph, trips[body.record]) for body in bodies]
+        runs = [trips[body.record] for body in bodies]
         inner = [list(self.items(body)) for body in bodies]
         each = [total(item.macs for item in items) for items in inner]
         are_branches = len(bodies) > 1 and not any(body.graph.inputs for body in bodies)

@@ -7,14 +7,11 @@ from collections.abc import Sequence
 from inferlint.rules import (
     Condition,
     Context,
-    CostContext,
     Declared,
     Dim,
     Graph,
-    Predicate,
     Tensor,
     Value,
-    cost_rule,
     maximum,
     minimum,
     rule,
@@ -200,12 +197,3 @@ def _stacked(c: Context, item: Value, axis: int, count: Dim) -> Value:
         return item
     axis = c.axis(axis, item.rank + 1)
     return item.with_shape((*item.shape[:axis], count, *item.shape[axis:]))
-
-
-@cost_rule("If")
-def if_cost(c: CostContext, cond: Tensor, *, then_branch: Graph, else_branch: Graph) -> Dim:
-    for condition in cond.elements or ():
-        if isinstance(condition, Predicate):
-            c.runs(then_branch, select(condition, 1, 0))
-            c.runs(else_branch, select(condition, 0, 1))
-    return 0
