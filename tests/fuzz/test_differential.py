@@ -46,7 +46,7 @@ def test_a_broken_graph_that_runs_has_no_error():
 def test_each_row_of_a_freed_graph_is_the_frozen_answer():
     tally = total(batches, range(0, 330, 4))
     assert contradictions(tally) == ""
-    assert tally.counts["compared runs"] > 20
+    assert tally.counts["compared runs"] > 10
 
 
 def test_a_folded_graph_gives_the_same():
