@@ -2,6 +2,9 @@ PYTHON ?= python3
 MODEL ?= examples/unet.onnxtxt
 BIN := .venv/bin
 
+# Or each process that a test starts compiles the source anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test test-floors
 
 # Check MODEL, and print its shapes.
