@@ -15,6 +15,8 @@ from tests.models import CLEAN, FAULTY, ROOT, parse, write
 
 sync_api = pytest.importorskip("playwright.sync_api")
 UNET = ROOT / "examples" / "unet.onnxtxt"
+EXPORTS = ROOT.parent / "shared" / "conformance" / "data" / "models"
+needs_exports = pytest.mark.skipif(not EXPORTS.exists(), reason="the suites are not at hand")
 HOSTILE = "</script><img src=x onerror=alert(1)>{{7*7}}&amp;"
 LAYERS = """g (float[n,4] x) => (y) { ["/enc/a/MatMul"] h = MatMul (x, w)
     ["/enc/b/MatMul"] k = MatMul (h, w) ["/head/MatMul"] y = MatMul (k, w) }"""
@@ -65,6 +67,20 @@ def test_a_size_that_breaks_the_contract_is_marked(visit):
     assert page.inner_text("#macs") == "?"
     page.get_by_label("height").fill("8")
     assert page.locator(".broken").count() == 0
+
+
+@needs_exports
+def test_a_real_export_shows_its_broken_constraint(visit):
+    page = visit(EXPORTS / "unet_mult4_ts.onnx")
+    page.get_by_label("height").fill("6")
+    assert page.locator("#contract .broken code").all_inner_texts() == ["height % 4 == 0"]
+
+
+@needs_exports
+def test_the_page_of_thousands_of_nodes_is_small_and_quiet(visit, tmp_path):
+    page = visit(EXPORTS / "swin_ts.onnx")
+    assert page.locator("#rows tr").count() > 0
+    assert (tmp_path / "r.html").stat().st_size < 2_000_000
 
 
 def test_every_shape_and_cost_follows_the_sizes(visit):
