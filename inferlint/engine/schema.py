@@ -43,6 +43,8 @@ def find_signature(operator: Operator) -> Signature | None:
             hint = "convert the model to a newer opset"
             raise RuleError("opset-mismatch", message, cause=operator.key, help=hint)
         return None
+    if operator.is_literal and later:  # onnxruntime makes it a weight, whatever the opset.
+        signature = later[-1]
     if signature.deprecated and not later:  # A version that was only superseded still runs.
         message = f"{name} was withdrawn in opset {signature.since}, and the model imports {opset}"
         raise RuleError("opset-mismatch", message, cause=operator.key)
@@ -121,8 +123,6 @@ def _may_be(actual: str, allowed: Sequence[str]) -> bool:
 
 def check_outputs(operator: Operator, signature: Signature, outputs: Sequence[Value]) -> None:
     """Attributes and subgraphs can ask for a type that the operator cannot give."""
-    if operator.is_literal:  # Before opset 9 it has only floats, and every exporter ignored that.
-        return
     for index, value in enumerate(outputs):
         parameter, actual = parameter_at(signature.outputs, index), value.type_name
         if parameter is None or index in operator.omitted:

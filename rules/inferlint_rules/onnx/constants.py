@@ -49,6 +49,8 @@ def constant(c: Context) -> Value:
     if len(values) > 1:
         tolerate(c, f"exactly one value attribute, not {len(values)}")
     name, value = next(iter(values.items()))
+    if c.opset < (since := {"value": 1, "sparse_value": 11}.get(name, 12)):
+        tolerate(c, f"opset {since} or later for {name}, but the model imports {c.opset}")
     if isinstance(value, Value):
         return value
     dtype = _LITERALS[name.removeprefix("value_").removesuffix("s")]

@@ -17,6 +17,8 @@ test_rules = rule_tests(
             Sample(value_int=1),
             Sample(value_floats=[1.0, 2.0]),
             Sample(value_strings=["a", "b"]),
+            Sample(value_ints=[1, 2], opset=11, warning="opset 12 or later"),
+            Sample(value_float=1.0, opset=9, warning="opset 12 or later"),
             Sample(value_float=1.0, value_int=1, warning="exactly one"),
         ],
         errors=[Sample(match="exactly one")],
