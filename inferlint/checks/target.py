@@ -11,12 +11,11 @@ from inferlint.ir.findings import Finding
 from inferlint.ir.graph import Model, Operator
 from inferlint.ir.steps import Step
 from inferlint.targets import STANDARD_DOMAIN, Target
-from inferlint.targets.advice import FREEZE, cast_to, for_limit, stand_ins
+from inferlint.targets.advice import for_value
 from inferlint.targets.fixes import stamp, with_respelling
 from inferlint.targets.limits import Breach, apply_limits
 from inferlint.targets.load import load
-from inferlint.targets.match import DYNAMIC, Type, Verdict, unfit
-from inferlint.targets.operands import Operands
+from inferlint.targets.match import Type, Verdict, unfit
 from inferlint.targets.placement import Judge, because, kernel_steps
 
 
@@ -32,7 +31,7 @@ def check(analysis: Analysis, target: str | os.PathLike[str]) -> tuple[Analysis,
     }
     found = [*_of_kernels(judge, steps, verdicts), *_of_calls(analysis, backend)]
     found += _of_model(analysis.model, backend, reported={finding.cause for finding in found})
-    found += _of_inputs(analysis, backend)
+    found += _of_interface(analysis, backend)
     for runner, support in ((judge, "supported"), (judge.host, "fallback")):
         if runner:
             own = [step for step, verdict in verdicts.items() if verdict.support == support]
@@ -67,19 +66,24 @@ def _of_model(model: Model, target: Target, reported: Collection[Hashable]) -> I
             yield Finding("target-unsupported", reason, cause=domain, help=hint)
 
 
-def _of_inputs(analysis: Analysis, target: Target) -> Iterator[Finding]:
-    for name, value in analysis.inputs.values.items():
-        type_ = Type.of(value)
-        if not (what := unfit(target, target.inputs, type_)):
-            continue
-        hint = FREEZE if what == DYNAMIC else None
-        for other in stand_ins(value.type_name):
-            if not hint and not unfit(target, target.inputs, type_._replace(name=other)):
-                hint = cast_to(value.type_name, other, "the data") + ", before the model"
-        is_refused = target.inputs.otherwise == "unsupported"
-        code = "target-unsupported" if is_refused else "target-fallback"
-        message = f"{target.name} takes no input of {what}, but {name!r} is {value}"
-        yield Finding(code, message, cause=what, help=hint)
+def _of_interface(analysis: Analysis, target: Target) -> Iterator[Finding]:
+    """A value that no node can give is reported at that node."""
+    main = analysis.main
+    outputs = {
+        name: main.type_of(name)
+        for name in main.graph.outputs
+        if not unfit(target, target.tensors, Type.of(main.type_of(name)))
+    }
+    for side, tensors, values in (
+        ("input", target.inputs, analysis.inputs.values),
+        ("output", target.outputs, outputs),
+    ):
+        code = "target-fallback" if tensors.otherwise == "fallback" else "target-unsupported"
+        for name, value in values.items():
+            if what := unfit(target, tensors, Type.of(value)):
+                message = f"{target.name} takes no {side} of {what}, but {name!r} is {value}"
+                hint = for_value(target, tensors, Type.of(value), f"the {side}")
+                yield Finding(code, message, cause=(side, what), help=hint)
 
 
 def _of_calls(analysis: Analysis, target: Target) -> Iterator[Finding]:
@@ -116,7 +120,7 @@ def _of_breach(target: Target, judge: Judge, breach: Breach) -> Finding:
     ]
     if is_conflict:
         notes.append("the rest of the model rules out every size at which that holds")
-    cause, hint = (operator.key, limit), for_limit(limit, Operands.of(step, judge.origins))
+    cause, hint = (operator.key, limit), judge.help(step, limit)
     return Finding("target-unsupported", message, step, cause, notes=tuple(notes), help=hint)
 
 
@@ -136,13 +140,13 @@ def _of_kernels(
         verdict, output = verdicts[step], judge.unfit_output(step)
         if verdict.support == "unsupported":
             message = because(f"{backend.name} cannot run {operator.type}", verdict.reason)
-            cause = operator.key, verdict.reason
-            yield Finding("target-unsupported", message, step, cause, help=verdict.help)
+            cause, hint = (operator.key, verdict.reason), judge.help(step, verdict.limit)
+            yield Finding("target-unsupported", message, step, cause, help=hint)
         elif verdict.support == "fallback" or output:
             on_cpu.setdefault(str(operator), []).append((step, verdict, output))
     yield from refused.values()
     for nodes in on_cpu.values():
-        yield from _fallbacks(backend, *zip(*nodes, strict=True))
+        yield from _fallbacks(judge, *zip(*nodes, strict=True))
 
 
 def _refuses_domain(target: Target, operator: Operator) -> str | None:
@@ -173,13 +177,13 @@ def _lower_opset(target: Target, operator: Operator) -> str | None:
 
 
 def _fallbacks(
-    target: Target,
+    judge: Judge,
     steps: tuple[Step, ...],
     verdicts: Sequence[Verdict],
     outputs: Sequence[str | None],
 ) -> Iterator[Finding]:
     """Alike for every node of one operator, so that they become one warning with a count."""
-    operator = steps[0].node.operator
+    target, operator = judge.target, steps[0].node.operator
     name = operator.type
     reasons = dict.fromkeys(v.reason for v in verdicts if v.support == "fallback")
     stays = [
@@ -188,7 +192,7 @@ def _fallbacks(
     ]
     runs = [because(f"{target.name} runs {name} on the CPU", reason) for reason in reasons]
     message, *notes = runs + stays
-    hint = FREEZE if DYNAMIC in outputs else next((v.help for v in verdicts if v.help), None)
+    hint = judge.help(steps[0], verdicts[0].limit)
     return (
         Finding("target-fallback", message, step, operator.key, notes=tuple(notes), help=hint)
         for step in steps

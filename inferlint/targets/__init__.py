@@ -68,6 +68,8 @@ class Tensors(NamedTuple):
     otherwise: Support = "unsupported"
     static: bool = False
     """Whether every dim must be a number."""
+    without: Sequence[str] = ()
+    """Dtypes, or `sequence`, `optional` or `map`."""
 
 
 class Checked(NamedTuple):
@@ -94,7 +96,8 @@ class Target(NamedTuple):
     limits: Mapping[tuple[str, str], Sequence[Limit]] = {}
     """By domain and operator."""
     inputs: Tensors = Tensors()
-    """Those of the model."""
+    outputs: Tensors = Tensors()
+    """Those of the model, as are the inputs."""
     folds_constants: bool = False
     host: Target | None = None
     """The target that gets the nodes which this one does not take."""

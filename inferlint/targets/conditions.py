@@ -17,8 +17,8 @@ from inferlint.ir.values import Tensor, is_inferred
 from inferlint.readers.expressions import ARITHMETIC, COMPARISONS, FUNCTIONS
 from inferlint.signatures import signature_of
 from inferlint.targets import Limit
-from inferlint.targets.grammar import loop_names, parse_condition
-from inferlint.targets.operands import Operand, Operands, is_static
+from inferlint.targets.grammar import QUALITIES, loop_names, parse_condition
+from inferlint.targets.operands import Operand, Operands
 
 Scope: TypeAlias = Mapping[str, Any]
 
@@ -66,7 +66,7 @@ def _condition(node: ast.expr, scope: Scope, if_unknown: bool) -> Condition:
             )
         case ast.Call(func=ast.Name(id="given"), args=[subject]):
             return _value(subject, scope) is not None
-        case ast.Call(func=ast.Name(id="constant" | "static" | "stored" as name), args=[subject]):
+        case ast.Call(func=ast.Name(id=name), args=[subject]) if name in QUALITIES:
             answer = _is(name, _value(subject, scope))
             return if_unknown if answer is None else answer
         case ast.Call(func=ast.Name(id=name), args=[ast.GeneratorExp(elt=test, generators=[loop])]):
@@ -83,7 +83,9 @@ def _is(quality: str, operand: Any) -> bool | None:
     if not isinstance(operand, Operand):
         return None
     if quality == "static":
-        return is_static(operand.value)
+        return operand.is_static
+    if quality == "exposed":
+        return operand.is_exposed
     if operand.origin is None:
         return None
     return operand.origin == "stored" or (quality == "constant" and operand.origin == "folded")
@@ -106,6 +108,8 @@ def _compare(op: type, a: Any, b: Any, if_unknown: bool) -> Condition:
     elif op is ast.In:
         if isinstance(b, tuple):
             result = any_of(_compare(ast.Eq, a, item, if_unknown) for item in b)
+        elif isinstance(a, str) and isinstance(b, str):
+            result = a in b
     elif op is ast.Eq and isinstance(a, tuple) and isinstance(b, tuple):
         pairs = zip(a, b, strict=False)
         result = len(a) == len(b) and all_of(_compare(op, *pair, if_unknown) for pair in pairs)

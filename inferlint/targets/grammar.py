@@ -13,6 +13,7 @@ from inferlint.readers.expressions import ARITHMETIC, COMPARISONS
 from inferlint.readers.toml import choice
 
 FIELDS = ("dtype", "elements", "rank", "shape", "size")
+QUALITIES = ("constant", "exposed", "static", "stored")
 MAX_DEPTH = 50
 _ARGUMENTS = {"len": (1,), "lower": (1,), "max": (1, 2), "min": (1, 2), "zip": (2, 3)}
 _CONDITION = "a condition such as 'X.rank <= 4'"
@@ -62,9 +63,7 @@ def check_condition(node: ast.expr, names: Names) -> None:
                 _check_name(subject.id, names)
             else:
                 _check_operand(subject, names)
-        case ast.Call(
-            func=ast.Name(id="constant" | "static" | "stored"), args=[subject], keywords=[]
-        ):
+        case ast.Call(func=ast.Name(id=name), args=[subject], keywords=[]) if name in QUALITIES:
             _check_operand(subject, names)
         case ast.Call(
             func=ast.Name(id="all" | "any"),

@@ -9,11 +9,12 @@ from inferlint.ir.graph import Operator
 from inferlint.ir.steps import Step
 from inferlint.ir.values import Tensor, Value
 from inferlint.signatures import Signature, parameter_at, role, signature_of
-from inferlint.targets import Interval, Kernel, Support, Target, Tensors
-from inferlint.targets.operands import is_static
+from inferlint.targets import Interval, Kernel, Limit, Support, Target, Tensors
+from inferlint.targets.operands import Operand, Operands, is_static
 from inferlint.text.spelling import one_of
 
 DYNAMIC = "dynamic shape"
+_NO_KERNEL = "it has no kernel for that operator"
 
 
 class Type(NamedTuple):
@@ -43,6 +44,13 @@ class Call(NamedTuple):
         outputs = tuple(Type.of(body.computed(name)) for name in node.outputs)
         return cls(step.operator, inputs, outputs)
 
+    @classmethod
+    def of_operands(cls, call: Operands) -> Call:
+        def type_(it: Operand | None) -> Type:
+            return Type.of(it.value)._replace(is_static=it.is_static) if it else Type()
+
+        return cls(call.operator, tuple(map(type_, call.inputs)), tuple(map(type_, call.outputs)))
+
     def cast(self, casts: Mapping[str, str]) -> Call:
         """With other dtypes in place of some."""
         inputs, outputs = (
@@ -56,14 +64,17 @@ class Verdict(NamedTuple):
     support: Support
     reason: str = ""
     """A clause about the target, such as "it needs X to be float32, not float64"."""
-    help: str | None = None
+    limit: Limit | None = None
+    """The one that the call is beyond."""
 
 
 def match(target: Target, call: Call) -> Verdict:
     """The first kernel that takes the call decides, as it is or else after the target's casts."""
     kernels = target.kernels.get((call.operator.domain, call.operator.type))
     if kernels is None:
-        return Verdict(target.unlisted, "it has no kernel for that operator")
+        return Verdict(target.unlisted, _NO_KERNEL)
+    if kernels[0] == Kernel(support="unsupported"):
+        return Verdict("unsupported", _NO_KERNEL)
     verdict = _first(kernels, call)
     if verdict.support == "unsupported" and any(t.name in target.casts for t in call.inputs):
         after = _first(kernels, call.cast(target.casts))
@@ -73,12 +84,14 @@ def match(target: Target, call: Call) -> Verdict:
 
 def unfit(target: Target, tensors: Tensors, value: Type) -> str | None:
     """What it is about a tensor that the target cannot hold, if anything."""
-    dtypes, ranks, otherwise, static = tensors
+    dtypes, ranks, otherwise, static, without = tensors
     if otherwise == "supported":
         return None
     if value.rank is not None and not ranks.has(value.rank):
         return f"rank {value.rank}"
     if dtypes and value.name and not {value.name, target.casts.get(value.name)} & {*dtypes}:
+        return f"dtype {value.name}"
+    if value.name and value.name.partition("(")[0] in without:
         return f"dtype {value.name}"
     return DYNAMIC if static and value.is_static is False else None
 

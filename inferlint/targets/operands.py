@@ -13,6 +13,7 @@ Origin: TypeAlias = Literal["stored", "folded", "fed"]
 """The file holds the elements; they follow from the file; or they depend on the model's inputs."""
 
 _OF_SHAPES = ("Shape", "Size")
+_RANDOM = ("Bernoulli", "Multinomial", "Random")
 
 
 def is_static(value: Value) -> bool | None:
@@ -53,6 +54,8 @@ class Origins:
         operator = step.node.operator
         if operator.is_literal:
             return "stored"
+        if operator.type.startswith(_RANDOM):
+            return "fed"
         origins = {self.of(variable) for variable in step.reads}
         if "fed" not in origins:
             return None if None in origins else "folded"
@@ -71,6 +74,17 @@ def _has_numbers(value: Value) -> bool:
 class Operand(NamedTuple):
     value: Value
     origin: Origin | None
+    is_static: bool | None
+    is_exposed: bool
+    """Whether it is an input or an output of the model."""
+
+    @classmethod
+    def of(cls, variable: Variable, seen_from: Body, origins: Origins) -> Operand:
+        body, name = variable
+        value, origin = seen_from.type_of(name), origins.of(variable)
+        is_input = origin == "fed" and name not in body.producers
+        is_exposed = body.caller is None and (is_input or name in body.graph.outputs)
+        return cls(value, origin, is_static(value), is_exposed)
 
 
 _Operands: TypeAlias = tuple[Operand | None, ...]
@@ -88,7 +102,7 @@ class Operands(NamedTuple):
     @classmethod
     def of(cls, step: Step, origins: Origins) -> Operands:
         def operands(body: Body, variables: tuple[Variable | None, ...]) -> _Operands:
-            return tuple(v and Operand(body.type_of(v.name), origins.of(v)) for v in variables)
+            return tuple(v and Operand.of(v, body, origins) for v in variables)
 
         operator = step.operator
         bodies = {body.graph: body for body in step.body.inner.get(step.node, ())}

@@ -8,10 +8,10 @@ from functools import cache, partial
 from inferlint.engine.trials import Trials
 from inferlint.ir.analysis import Analysis
 from inferlint.ir.steps import Step
-from inferlint.targets import Support, Target, Tensors
-from inferlint.targets.advice import FREEZE, for_call, for_limit
+from inferlint.targets import Limit, Support, Target, Tensors
+from inferlint.targets.advice import for_call
 from inferlint.targets.limits import Limits
-from inferlint.targets.match import DYNAMIC, Call, Type, Verdict, match, unfit
+from inferlint.targets.match import Call, Type, Verdict, match, unfit
 from inferlint.targets.operands import Operands, Origins
 
 
@@ -38,6 +38,7 @@ class Judge:
         self.host = Judge(analysis, target.host) if target.host else None
         self._match = cache(partial(match, target))
         self._verdicts: dict[Call, Verdict] = {}
+        self._helps: dict[Operands, str | None] = {}
 
     def is_folded(self, step: Step) -> bool:
         """Whether it becomes a constant before the target sees it."""
@@ -57,32 +58,36 @@ class Judge:
 
     def verdict(self, step: Step) -> Verdict:
         """By the kernels, the tensors, and the limits beyond which a step falls back."""
-        verdict = self._by_types(step)
         if self.target.tensors.otherwise == "unsupported" and (what := self.unfit_output(step)):
-            help_ = FREEZE if what == DYNAMIC else None
-            return Verdict("unsupported", f"it holds no tensor of {what}", help_)
+            return Verdict("unsupported", f"it holds no tensor of {what}")
+        verdict = self._by_types(step)
         limit = self.limits.falls_back(step) if verdict.support == "supported" else None
         if limit is None or (self.is_expanded(step) and not limit.even_expanded):
             return verdict
-        help_ = for_limit(limit, Operands.of(step, self.origins))
-        is_hosted = self.host is None or self.host.verdict(step).support != "unsupported"
-        support: Support = "fallback" if is_hosted else "unsupported"
-        return Verdict(support, f"it needs {limit.reason}", help_)
+        support: Support = "fallback" if not self.host or self._is_hosted(step) else "unsupported"
+        return Verdict(support, f"it needs {limit.reason}", limit)
+
+    def help(self, step: Step, limit: Limit | None = None) -> str | None:
+        """What would make the target take a step, which may be beyond this limit."""
+        if limit and limit.help:
+            return limit.help
+        call = Operands.of(step, self.origins)
+        if call not in self._helps:
+            self._helps[call] = for_call(self.target, call)
+        return self._helps[call]
 
     def _by_types(self, step: Step) -> Verdict:
         call = Call.of(step)
         if call not in self._verdicts:
             self._verdicts[call] = verdict = self._by_kernels(call)
             if verdict.support == "unsupported" and self.target.expands_functions:
-                verdict = self._expanded(step, verdict)
-            if verdict.support != "supported" and not verdict.help:
-                verdict = verdict._replace(help=for_call(self.target, call, self._takes))
-            self._verdicts[call] = verdict
+                self._verdicts[call] = self._expanded(step, verdict)
+            elif verdict.support == "unsupported" and self._is_hosted(step):
+                self._verdicts[call] = Verdict("fallback", self._match(call).reason)
         return self._verdicts[call]
 
-    def _takes(self, call: Call) -> bool:
-        fits = not any(unfit(self.target, self.target.tensors, it) for it in call.outputs)
-        return fits and self._match(call).support == "supported"
+    def _is_hosted(self, step: Step) -> bool:
+        return self.host is not None and self.host.verdict(step).support != "unsupported"
 
     def _by_kernels(self, call: Call) -> Verdict:
         own = self._match(call)

@@ -68,6 +68,7 @@ def read_keys(table: dict[str, Any], path: Path, is_trusted: bool) -> dict[str, 
         "needs-all-function-outputs": _flag,
         "tensors": _tensors,
         "inputs": _tensors,
+        "outputs": _tensors,
         "kernels": _kernels,
         "limits": read_limits,
         "include": list_of(lambda name: _included(path.parent / string(name), read_limits)),
@@ -95,7 +96,8 @@ def _included(path: Path, read_limits: Reader) -> Any:
 
 
 def _tensors(table: Any) -> Tensors:
-    values = fields(table, _OF_TENSORS | {"static": _flag, "otherwise": _support})
+    kinds = list_of(lambda word: choice("type", word, _TYPE_WORDS))
+    values = fields(table, _OF_TENSORS | {"without": kinds, "static": _flag, "otherwise": _support})
     ranks = take_interval(values, "rank")
     return Tensors(ranks=ranks, **values)
 

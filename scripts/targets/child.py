@@ -78,7 +78,13 @@ def qnn_htp() -> Loader:
     devices = [it for it in onnxruntime.get_ep_devices() if it.ep_name == qnn.EP_NAME]
     chip = {"backend_path": qnn.get_qnn_htp_path(), "soc_model": "57", "htp_arch": "75"}
     options.add_provider_for_devices(devices, chip)
-    return qnn.__version__, lambda it: onnxruntime.InferenceSession(it, options, enable_fallback=0)
+    kept = []
+
+    def load(model: bytes) -> None:
+        # While one session lives, the backend is not set up again, which takes most of the time.
+        kept[:] = [onnxruntime.InferenceSession(model, options, enable_fallback=0)]
+
+    return qnn.__version__, load
 
 
 def _provider_options() -> Any:

@@ -82,7 +82,7 @@ def _example(declared: onnx.TypeProto, sizes):
     return np.ones(shape, helper.tensor_dtype_to_np_dtype(tensor.elem_type))
 
 
-def _test_arguments():
+def arguments_of_tests():
     for dialect in ("onnx", "onnx_ml", "microsoft"):
         for path in sorted(Path(__file__).parents[1].glob(f"rules/{dialect}/test_*.py")):
             module = importlib.import_module(f"tests.rules.{dialect}.{path.stem}")
@@ -93,7 +93,7 @@ def _test_arguments():
 
 
 def _fragments():
-    for case in {id(case): case for case in (*_test_arguments(), *EXTRAS)}.values():
+    for case in {id(case): case for case in (*arguments_of_tests(), *EXTRAS)}.values():
         if isinstance(case, OpInfo):
             yield from (_of_sample(case, sample) for sample in case.samples)
         elif isinstance(case, Net) and not case.error:

@@ -54,6 +54,29 @@ def test_branches_that_must_agree_even_if_one_is_never_taken(judge, other, count
     assert len(judge(limit("If", needs), model)) == count
 
 
+@pytest.mark.parametrize(("place", "count"), [("inputs", 0), ("tensors", 1), ("outputs", 1)])
+def test_a_kind_of_value_that_it_lacks(judge, place, count):
+    model = "net (float[2] x) => (y) { y = SequenceConstruct (x) }"
+    assert len(judge(f'{ANY}{place}.without = ["sequence"]', model)) == count
+
+
+@pytest.mark.parametrize(("equation", "count"), [("ij->ji", 0), ("...j->j...", 1)])
+def test_a_string_in_a_string(judge, equation, count):
+    model = f'net (float[2, 3] x) => (y) {{ y = Einsum <equation = "{equation}"> (x) }}'
+    assert len(judge(limit("Einsum", '"..." not in equation'), model)) == count
+
+
+def test_the_edge_of_the_model(judge):
+    model = "net (float[2] x) => (y) { a = Relu (x)  b = Relu (a)  y = Relu (b) }"
+    assert [d.node for d in judge(limit("Relu", "not exposed(X)"), model)] == ["Relu#0"]
+    assert [d.node for d in judge(limit("Relu", "not exposed(Y)"), model)] == ["Relu#2"]
+
+
+def test_random_numbers_are_no_constant(judge):
+    model = "net (float[2] x) => (y) { r = RandomNormal <shape = [2]> ()  y = Add (x, r) }"
+    assert len(judge(limit("Add", "constant(B)"), model)) == 1
+
+
 def test_a_folded_node_needs_no_kernel(judge):
     model = "net (float[2] x) => (y) <float[2] w = {1, 2}> { v = Sin (w)  y = Add (x, v) }"
     target = 'kernels = [{ operators = ["Add"] }]\n'
@@ -81,10 +104,14 @@ def kernel(limits):
         (kernel("max-opset = 7"), None),
         (kernel("max-rank = 0"), None),
         (ANY + 'max-opsets."ai.onnx" = 17', "export the model at opset 17 or lower"),
-        (ANY + 'inputs.dtypes = ["int32"]', "Cast the data from int16 to int32"),
+        (ANY + 'inputs.dtypes = ["int32"]', "make the input int32"),
         (ANY + "inputs.static = true", "`inferlint fix --dim NAME=SIZE --fold`"),
         (limit("Expand", "stored(shape)"), "`inferlint fix --fold`"),
         (limit("Expand", "stored(input)"), None),
+        (limit("Expand", "static(input)"), "`inferlint fix --dim NAME=SIZE --fold`"),
+        (limit("Expand", 'input.dtype != "int16"'), "from int16 to int32"),
+        (limit("Expand", "False", "min-opset = 13"), "export the model at opset 12"),
+        (ANY + 'outputs.without = ["int16", "int32"]', "make the output int64"),
         (limit("Expand", "False", 'help = "use Tile"'), "use Tile"),
     ],
 )
