@@ -81,7 +81,8 @@ def _kind(type_: Type) -> str:
 class Campaign:
     """All the probes of one runtime. A later run goes on from the folder `journal`, if given."""
 
-    def __init__(self, name: str, runtime: Runtime, journal: Path | None) -> None:
+    def __init__(self, name: str, runtime: Runtime, desktop: Runtime, journal: Path | None) -> None:
+        self._desktop = desktop
         self._name, self._runtime, self._journal = name, runtime, journal
         self._version = ".".join(runtime.version.split(".")[:2])
         self._settings = SETTINGS[name].copy()
@@ -106,12 +107,18 @@ class Campaign:
             path.write_bytes(pickle.dumps(survey.records))
 
     def _ask(self, built: Built) -> str | None:
-        """What the target's other keys decide is no question."""
+        """What the target's other keys decide is no question, nor what onnxruntime refuses too."""
         if self._settings.get("folds-constants") and Origins().is_folded(built.step):
             return None
-        complaint = self._runtime.complaint(built.model.SerializeToString())
-        base = self._settings.get("extends")
-        return None if complaint and base and check(built.analysis, base)[1] else complaint
+        model = built.model.SerializeToString()
+        complaint, base = self._runtime.complaint(model), self._settings.get("extends")
+        if (
+            complaint
+            and base
+            and (self._desktop.complaint(model) or check(built.analysis, base)[1])
+        ):
+            return None
+        return complaint
 
     def _trials(self) -> list[Trial]:
         return [trial for survey in self.surveys.values() for trial in survey.trials]
@@ -147,9 +154,7 @@ class Campaign:
         causes = [each for each in survey.causes(boundary.explains) if each[0].lacks <= 0]
         kinds: Mapping[bool, list[wording.Traits]] = defaultdict(list)
         for cause, evidence in causes:
-            if survey.has_subgraphs and any(
-                ".rank" in it.condition for it in cause.traits if it.term
-            ):
+            if survey.has_subgraphs and any(".rank" in it.condition for it in cause.traits):
                 continue  # A probe's subgraph does not change with the rank of its operands.
             fails = not any(FALLS_BACK in trial.complaint for trial in evidence)
             kinds["host" in self._settings and fails].append(cause.safest)
@@ -176,13 +181,20 @@ class Campaign:
 
 
 def _is_missing(key: Key, survey: Survey, boundary: Boundary) -> bool:
-    """The samples of a vendor's operator may all be beyond a kernel that real models suit."""
+    """The samples of a vendor's operator may all be beyond a kernel that real models suit.
+
+    A sequence may be taken only between certain nodes.
+    """
     witnesses = [it for it in survey.trials if it.is_witness and not boundary.explains(it)]
+    witnesses = [it for it in witnesses if not it.has_containers]
     return survey.is_unknown or (key[0] != "com.microsoft" and len(witnesses) >= 8)
 
 
 def probed(name: str, packages: Path, journal: Path | None, effort: float) -> str:
-    with closing(Runtime(name, packages)) as runtime:
-        campaign = Campaign(name, runtime, journal)
+    with (
+        closing(Runtime(name, packages)) as runtime,
+        closing(Runtime("onnxruntime-cpu")) as desktop,
+    ):
+        campaign = Campaign(name, runtime, desktop, journal)
         campaign.run(effort)
         return campaign.text()

@@ -12,7 +12,7 @@ from onnx import helper, numpy_helper
 from inferlint.signatures import history
 from inferlint.testing import Fed, OpInfo
 from scripts.targets.document import Key
-from scripts.targets.probes import OPSET, Input, Probe
+from scripts.targets.probes import OPSET, Input, Probe, build
 from tests.fuzz.fragments import arguments_of_tests
 
 IMAGE = "float[1,8,12,12] x"
@@ -64,6 +64,10 @@ float[3,1] x; int64[2] n = {{3, 4}}: Expand (x, n)
 {IMAGE}; float[4] s = {{1, 1, 2, 2}}: Resize <mode = "linear"> (x, "", s)
 {IMAGE}; float[4] s = {{1, 1, 2, 2}}: Resize <coordinate_transformation_mode = "asymmetric", nearest_mode = "floor"> (x, "", s)
 {IMAGE}; int64[4] s = {{1, 8, 6, 6}}: Resize <mode = "linear"> (x, "", "", s)
+{IMAGE}; float[0] e = {{}}, int64[4] s = {{1, 8, 24, 24}}: Resize (x, e, e, s)
+{IMAGE}; float[0] e = {{}}, float[4] s = {{1, 1, 2, 2}}: Resize (x, e, s)
+float[1,4,4,16] q, float[1,2,6,16] k, float[4,6] m: Attention (q, k, k, m)
+{IMAGE}: MaxPool <kernel_shape = [3, 3], pads = [1, 1, 1, 1]> (x)
 {IMAGE}; int64[8] p = {{0, 0, 1, 1, 0, 0, 1, 1}}, float v = {{0}}: Pad (x, p, v)
 {IMAGE}; int64[1] a = {{2}}, int64[1] b = {{8}}, int64[1] c = {{1}}: Slice (x, a, b, a, c)
 {IMAGE}; float a = {{0}}, float b = {{6}}: Clip (x, a, b)
@@ -78,6 +82,8 @@ uint8[4,8] a, uint8[8,4] b, float[1] s, uint8[1] z: QLinearMatMul (a, s, z, b, s
 float8e4m3fn[4,8] x: Cast <to = 1> (x)
 float8e5m2[4,8] x: Cast <to = 1> (x)
 float4e2m1[4,8] x: Cast <to = 1> (x)
+float8e8m0[4,8] x: Cast <to = 1> (x)
+float[2,8] x: Mod (x, x)
 float16[1,2,4,16] q, float16[4,4] m: Attention (q, q, q, m)
 bfloat16[1,2,4,16] q, bfloat16[4,4] m: Attention (q, q, q, m)
 float[4,6,8] x, int64[2,3,5] i: GatherElements <axis = 2> (x, i)
@@ -137,9 +143,10 @@ def _of_row(row: str) -> Probe:
     (node,) = graph.node
     attributes = {it.name: helper.get_attribute_value(it) for it in node.attribute}
     attributes = {k: it.decode() if isinstance(it, bytes) else it for k, it in attributes.items()}
-    opset = max(OPSET, history("", node.op_type)[0].since)
     operands = tuple(map(given.get, node.input))
-    return Probe("", node.op_type, opset, operands, len(node.output), attributes)
+    probe = Probe("", node.op_type, OPSET, operands, len(node.output), attributes)
+    later = (probe._replace(opset=it.since) for it in history("", node.op_type) if it.since > OPSET)
+    return next(filter(build, (probe, *later)), probe)
 
 
 def _of_type(type_: onnx.TypeProto) -> Input:

@@ -55,8 +55,11 @@ class Trial(NamedTuple):
     @property
     def is_witness(self) -> bool:
         """A refusal says nothing of the operator if the nodes around it may be to blame."""
-        has_container = any("(" in (it.name or "") for it in self.types["tensors"])
-        return not self.complaint or not self.probe.is_inner or has_container
+        return not self.complaint or not self.probe.is_inner or self.has_containers
+
+    @property
+    def has_containers(self) -> bool:
+        return any("(" in (it.name or "") for it in self.types["tensors"])
 
 
 class Survey:
