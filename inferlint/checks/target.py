@@ -10,8 +10,9 @@ from inferlint.ir.analysis import Analysis
 from inferlint.ir.findings import Finding
 from inferlint.ir.graph import Model, Operator
 from inferlint.ir.steps import Step
+from inferlint.signatures import signature_of
 from inferlint.targets import STANDARD_DOMAIN, Target
-from inferlint.targets.advice import for_value
+from inferlint.targets.advice import INLINE, for_value
 from inferlint.targets.fixes import stamp, with_respelling
 from inferlint.targets.limits import Breach, apply_limits
 from inferlint.targets.load import load
@@ -87,12 +88,15 @@ def _of_interface(analysis: Analysis, target: Target) -> Iterator[Finding]:
 
 
 def _of_calls(analysis: Analysis, target: Target) -> Iterator[Finding]:
-    if not target.needs_all_function_outputs or not analysis.model.functions:
-        return
-    for step in (step for body in analysis.bodies for step in body.steps):
+    functions = analysis.model.functions
+    for step in (step for body in analysis.bodies for step in body.steps) if functions else ():
         operator, taken = step.node.operator, len(step.node.outputs)
-        function = analysis.model.functions.get(operator.key)
-        if function and taken < (count := len(function.body.outputs)):
+        if (function := functions.get(operator.key)) is None:
+            continue
+        if not target.local_functions and signature_of(operator) is None:
+            message = f"{target.name} takes no function that the model defines"
+            yield Finding("target-unsupported", message, step, message, help=INLINE)
+        elif target.needs_all_function_outputs and taken < (count := len(function.body.outputs)):
             reason = f"it needs a call to name all {count} outputs of the function, not {taken}"
             message = f"{target.name} cannot run {operator.type}: {reason}"
             yield Finding("target-unsupported", message, step, (operator.key, taken))

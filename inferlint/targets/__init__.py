@@ -92,6 +92,7 @@ class Target(NamedTuple):
     expands_functions: bool = False
     tensors: Tensors = Tensors()
     ir_versions: Interval = Interval()
+    local_functions: bool = True
     needs_all_function_outputs: bool = False
     limits: Mapping[tuple[str, str], Sequence[Limit]] = {}
     """By domain and operator."""

@@ -15,6 +15,7 @@ from inferlint.targets.operands import Operand, Operands
 
 FREEZE = "fix the sizes of the inputs, with `inferlint fix --dim NAME=SIZE --fold`"
 FOLD = "store what follows from constants, with `inferlint fix --fold`"
+INLINE = "inline its functions, with `inferlint fix --fold`"
 _FLOATS = ("float32", "float64", "float16")
 _INTEGERS = ("int32", "int64")
 
@@ -67,10 +68,9 @@ def _takes(target: Target, call: Operands) -> bool:
 
 
 def _each(call: Operands, change: Callable[[Operand], Operand]) -> Operands:
-    inputs, outputs = (
-        tuple(it and change(it) for it in side) for side in (call.inputs, call.outputs)
-    )
-    return call._replace(inputs=inputs, outputs=outputs)
+    sides = call.inputs, call.outputs, call.captured
+    inputs, outputs, captured = (tuple(it and change(it) for it in side) for side in sides)
+    return call._replace(inputs=inputs, outputs=outputs, captured=captured)
 
 
 def _stored(operand: Operand) -> Operand:

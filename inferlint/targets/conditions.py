@@ -27,8 +27,9 @@ _PLAIN_COMPARISONS = COMPARISONS | {ast.Eq: operator.eq, ast.NotEq: operator.ne}
 
 def scope_of(call: Operands) -> Scope:
     """What each name stands for in a call."""
-    called, inputs, outputs, branches = call
-    scope = {**called.attributes, **dict(branches), "inputs": inputs, "outputs": outputs}
+    called, inputs, outputs, branches, captured = call
+    scope = {**called.attributes, **dict(branches)}
+    scope |= {"inputs": inputs, "outputs": outputs, "captured": captured}
     scope["constants"] = tuple(it if it and it.origin == "stored" else None for it in inputs)
     if signature := signature_of(called):
         for parameters, values in ((signature.outputs, outputs), (signature.inputs, inputs)):

@@ -103,6 +103,7 @@ def _guest(host: Target) -> Target:
         ir_versions=host.ir_versions,
         max_opsets=host.max_opsets,
         expands_functions=host.expands_functions,
+        local_functions=host.local_functions,
         needs_all_function_outputs=host.needs_all_function_outputs,
     )
 

@@ -98,6 +98,8 @@ class Operands(NamedTuple):
     outputs: _Operands
     branches: tuple[tuple[str, _Operands], ...]
     """The outputs of each subgraph, be it one that never runs, by the name of its attribute."""
+    captured: _Operands
+    """The outer values that its subgraphs read."""
 
     @classmethod
     def of(cls, step: Step, origins: Origins) -> Operands:
@@ -112,4 +114,5 @@ class Operands(NamedTuple):
             if isinstance(graph, Graph) and (body := bodies.get(graph))
         )
         inputs, outputs = operands(step.body, step.operands), operands(step.body, step.results)
-        return cls(operator, inputs, outputs, branches)
+        outer = step.body.variables(step.node.reads[len(inputs) :])
+        return cls(operator, inputs, outputs, branches, operands(step.body, outer))

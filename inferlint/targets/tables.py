@@ -13,6 +13,7 @@ from inferlint.ir.dtypes import ONNX_DTYPES
 from inferlint.readers.toml import (
     Reader,
     at,
+    boolean,
     choice,
     fields,
     list_of,
@@ -61,11 +62,12 @@ def read_keys(table: dict[str, Any], path: Path, is_trusted: bool) -> dict[str, 
         "unlisted": _support,
         "max-opsets": table_of(_domain, _number),
         "casts": table_of(_type, _type),
-        "expands-functions": _flag,
-        "folds-constants": _flag,
+        "expands-functions": boolean,
+        "folds-constants": boolean,
         "min-ir-version": _number,
         "max-ir-version": _number,
-        "needs-all-function-outputs": _flag,
+        "local-functions": boolean,
+        "needs-all-function-outputs": boolean,
         "tensors": _tensors,
         "inputs": _tensors,
         "outputs": _tensors,
@@ -97,7 +99,9 @@ def _included(path: Path, read_limits: Reader) -> Any:
 
 def _tensors(table: Any) -> Tensors:
     kinds = list_of(lambda word: choice("type", word, _TYPE_WORDS))
-    values = fields(table, _OF_TENSORS | {"without": kinds, "static": _flag, "otherwise": _support})
+    values = fields(
+        table, _OF_TENSORS | {"without": kinds, "static": boolean, "otherwise": _support}
+    )
     ranks = take_interval(values, "rank")
     return Tensors(ranks=ranks, **values)
 
@@ -152,7 +156,7 @@ def _limit(table: Any, is_trusted: bool) -> tuple[str, Sequence[str], Limit]:
         "when": string,
         "needs": string,
         "reason": string,
-        "even-expanded": _flag,
+        "even-expanded": boolean,
         "otherwise": lambda word: choice("kind of support", word, ("fallback", "unsupported")),
         "help": string,
     }
@@ -186,7 +190,7 @@ def _names(domain: str, operator: str, opsets: Interval) -> Names:
     attributes = kinds.keys() - graphs
     return Names(
         operands={parameter.name for parameter in parameters} - lists,
-        lists={"inputs", "constants", "outputs", *lists, *graphs},
+        lists={"inputs", "constants", "outputs", "captured", *lists, *graphs},
         values=attributes,
         is_open=not kinds and not newest_opset(domain),
     )
@@ -222,10 +226,6 @@ def _some(read: Reader) -> Reader:
         return list_of(read)(items)
 
     return read_some
-
-
-def _flag(value: Any) -> bool:
-    return bool(typed(value, bool, "true or false"))
 
 
 def _number(value: Any) -> int:

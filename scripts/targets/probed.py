@@ -138,7 +138,8 @@ class Campaign:
         source = f"{PACKAGES.get(self._name, self._name)} {self._runtime.version}"
         settings = self._settings | {"version": self._version}
         settings |= measured(f"{source}, {len(trials):,} probes")
-        settings |= self._newest() if "unlisted" in settings else {}
+        if "unlisted" in settings:
+            settings |= self._newest() | ({} if self._calls() else {"local-functions": False})
         settings |= boundary.settings("fallback" if is_guest else "unsupported")
         kernels: dict[Key, list[Table]] = {}
         limits: dict[Key, list[Table]] = {}
@@ -178,6 +179,13 @@ class Campaign:
         opset = max(n for n in range(13, 100) if loads(opset=n))
         newest = {"max-ir-version": ir_version, f'max-opsets."{STANDARD_DOMAIN}"': opset}
         return {key: number for key, number in newest.items() if number < 99}
+
+    def _calls(self) -> bool:
+        """Whether it loads a model that calls a function of its own."""
+        model = onnx.parser.parse_model("""<ir_version: 8, opset_import: ["": 17, "local": 1]>
+            g (float[2] x) => (float[2] y) {y = local.f (x)}
+            <domain: "local", opset_import: ["": 17]> f (a) => (b) {b = Relu (a)}""")
+        return self._runtime.complaint(model.SerializeToString()) == ""
 
 
 def _is_missing(key: Key, survey: Survey, boundary: Boundary) -> bool:

@@ -82,6 +82,10 @@ _OF_SCALES = [
     )
 ]
 _BRANCHES = "for a, b in zip(then_branch, else_branch))"
+_OF_BODIES = Question(
+    "all(stored(v) for v in captured)",
+    *("each outer value that it reads", "an initializer", "computed", 1),
+)
 _SPECIAL = {
     "Attention": [
         Question(
@@ -103,11 +107,14 @@ _SPECIAL = {
     "If": [
         Question(
             f"all(a.rank == b.rank {_BRANCHES}", "the rank", "alike in both branches", "not", 1
-        )
+        ),
+        _OF_BODIES,
     ],
+    "Loop": [_OF_BODIES],
     "LpPool": _OF_WINDOWS,
     "MaxPool": _OF_WINDOWS,
     "Resize": _OF_SCALES,
+    "Scan": [_OF_BODIES],
     "Upsample": _OF_SCALES,
 }
 

@@ -19,7 +19,15 @@ CONV = """(float[{0},3,16,16] x) => (float[{0},2,16,16] y) <float[2,3,1,1] w = {
     {{ a = Conv (x, w)  y = Relu (a) }}"""
 POOL = """(float[1,3,9,9] x) => (float[1,3,7,7] y)
     { y = MaxPool <kernel_shape = [2, 2], dilations = [2, 2]> (x) }"""
+SCAN = """(float[3] x, float[4,3] t) => (float[3] y) <float[3] k = {{1, 2, 3}}> {{ n = Neg (x)
+    y = Scan <num_scan_inputs = 1,
+        body = g (float[3] a, float[3] b) => (float[3] c) {{ c = Sum (a, b, {}) }}> (x, t) }}"""
+CALL = """(float[3] x) => (float[3] y) { y = local.f (x) }
+    <domain: "local", opset_import: ["" : 21]> f (a) => (b) { b = Relu (a) }"""
 REFUSED_BY = {
+    SCAN.format("k"): ["qnn-htp"],
+    SCAN.format("n"): ["openvino", "qnn-htp"],
+    CALL: ["openvino"],
     CONV.format(1): [],
     CONV.format("n"): ["qnn-htp"],
     POOL: ["qnn-htp", "tensorrt-rtx"],
@@ -34,7 +42,8 @@ REFUSED_BY = {
 
 
 def model(graph):
-    return onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["" : 21]> net {graph}')
+    imports = '"" : 21, "local" : 1' if "local." in graph else '"" : 21'
+    return onnx.parser.parse_model(f"<ir_version: 10, opset_import: [{imports}]> net {graph}")
 
 
 @pytest.mark.parametrize("graph", REFUSED_BY, ids=range(len(REFUSED_BY)))
