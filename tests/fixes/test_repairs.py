@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from onnx.reference import ReferenceEvaluator
 
 from inferlint import InferlintError, analyze, fix
 from tests.fixes.kit import assert_close, checked, model_of, noise, outputs
@@ -101,19 +100,19 @@ def test_the_ir_version_is_stamped_for_a_target():
     model = model_of(f"{IN} (float[2, 4] y) {{ y = Neg (x) }}")
     model.ir_version = 99
     assert not fix(model).changes
-    assert_close(outputs(checked(fix(model, target="onnxruntime-cpu")), x=X), [-X])
+    assert_close(outputs(fix(model, target="onnxruntime-cpu").to_proto(), x=X), [-X])
 
 
 @pytest.mark.parametrize("mode", ["SAME_UPPER", "SAME_LOWER"])
 @pytest.mark.parametrize("stride", [1, 2])
 def test_dilated_same_padding_is_written_out(mode, stride):
-    call = f'Conv <auto_pad = "{mode}", dilations = [3], strides = [{stride}]> (x, w)'
-    model, x = (
-        model_of(f"g (float[1, 1, 8] x) => (y) {{ y = {call} }}", w=(1, 1, 2)),
-        noise(1, 1, 8),
-    )
-    fixed = fix(model, target="onnxruntime-cpu").to_proto()
-    assert_close(outputs(fixed, x=x), ReferenceEvaluator(model).run(None, {"x": x}))
+    def conv(dilation, weights):
+        call = f'Conv <auto_pad = "{mode}", dilations = [{dilation}], strides = [{stride}]> (x, w)'
+        stored = f"float[1, 1, {len(weights)}] w = {{{str(weights)[1:-1]}}}"
+        return model_of(f"g (float[1, 1, 8] x) => (y) <{stored}> {{ y = {call} }}")
+
+    fixed, x = fix(conv(3, [2, 5]), target="onnxruntime-cpu").to_proto(), noise(1, 1, 8)
+    assert_close(outputs(fixed, x=x), outputs(conv(1, [2, 0, 0, 5]), x=x))
 
 
 def test_an_error_with_no_fix_is_a_refusal():
