@@ -17,13 +17,14 @@ from inferlint.targets.fixes import stamp, with_respelling
 from inferlint.targets.limits import Breach, apply_limits
 from inferlint.targets.load import load
 from inferlint.targets.match import Type, Verdict, unfit
+from inferlint.targets.operands import Origins
 from inferlint.targets.placement import Judge, because, kernel_steps
 
 
 def check(analysis: Analysis, target: str | os.PathLike[str]) -> tuple[Analysis, list[Finding]]:
     """The analysis with what the target needs of the input sizes, and what it cannot run at all."""
     backend = load(target)
-    judge = Judge(analysis, backend)
+    judge = Judge(analysis, backend, Origins())
     steps = [step for step in kernel_steps(analysis) if not judge.is_folded(step)]
     verdicts = {
         step: judge.verdict(step)

@@ -44,20 +44,28 @@ class Limits:
 
     def __init__(self, target: Target, origins: Origins) -> None:
         self.target, self._origins = target, origins
-        self._known: dict[Operands, list[tuple[Limit, Condition]]] = {}
+        self._of_calls: dict[Operands, list[tuple[Limit, Condition]]] = {}
+        self._of_steps: dict[Step, list[tuple[Limit, Condition]]] = {}
 
     def unmet(self, step: Step, otherwise: Support) -> list[tuple[Limit, Condition]]:
         """The limits of one kind that a step does not plainly meet, with what each would take."""
         operator = step.node.operator
-        limits = self.target.limits.get((operator.domain, operator.type))
-        if not limits:
+        if (operator.domain, operator.type) not in self.target.limits:
             return []
-        call = Operands.of(step, self._origins)
-        if call not in self._known:
-            scope, opset = scope_of(call), operator.version or 1
+        if step not in self._of_steps:
+            self._of_steps[step] = self._unmet_by(Operands.of(step, self._origins))
+        return [each for each in self._of_steps[step] if self.target.beyond(each[0]) == otherwise]
+
+    def _unmet_by(self, call: Operands) -> list[tuple[Limit, Condition]]:
+        if call not in self._of_calls:
+            operator, scope = call.operator, scope_of(call)
+            limits, opset = (
+                self.target.limits[operator.domain, operator.type],
+                operator.version or 1,
+            )
             asked = ((it, condition_of(it, scope)) for it in limits if it.opsets.has(opset))
-            self._known[call] = [(it, needs) for it, needs in asked if needs is not True]
-        return [each for each in self._known[call] if self.target.beyond(each[0]) == otherwise]
+            self._of_calls[call] = [(it, needs) for it, needs in asked if needs is not True]
+        return self._of_calls[call]
 
     def falls_back(self, step: Step) -> Limit | None:
         """A limit by which a step is left to the CPU at every size."""

@@ -32,10 +32,10 @@ def because(claim: str, reason: str) -> str:
 class Judge:
     """Verdicts on steps, worked out once for each operator and types."""
 
-    def __init__(self, analysis: Analysis, target: Target) -> None:
-        self.target, self.origins, self._trials = target, Origins(), Trials(analysis)
+    def __init__(self, analysis: Analysis, target: Target, origins: Origins) -> None:
+        self.target, self.origins, self._trials = target, origins, Trials(analysis)
         self.limits = Limits(target, self.origins)
-        self.host = Judge(analysis, target.host) if target.host else None
+        self.host = Judge(analysis, target.host, origins) if target.host else None
         self._match = cache(partial(match, target))
         self._verdicts: dict[Call, Verdict] = {}
         self._helps: dict[Operands, str | None] = {}
