@@ -89,8 +89,9 @@ def _of_interface(analysis: Analysis, target: Target) -> Iterator[Finding]:
 
 
 def _of_calls(analysis: Analysis, target: Target) -> Iterator[Finding]:
-    functions = analysis.model.functions
-    for step in (step for body in analysis.bodies for step in body.steps) if functions else ():
+    if not (functions := analysis.model.functions):
+        return
+    for step in (step for body in analysis.bodies for step in body.steps):
         operator, taken = step.node.operator, len(step.node.outputs)
         if (function := functions.get(operator.key)) is None:
             continue

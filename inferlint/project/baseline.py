@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from inferlint.diagnostics import Diagnostic
 from inferlint.errors import InferlintError
 from inferlint.identity import Identity
-from inferlint.readers.toml import at, fields, list_of, string, table_of, typed
+from inferlint.readers.toml import at, fields, list_of, string, table_of, whole_number
 from inferlint.writer.drafts import replacing
 
 FORMAT = 1
@@ -97,12 +97,8 @@ def _read(path: Path) -> dict[str, Counter[Identity]]:
 
 
 def _entry(table: Any) -> Counter[Identity]:
-    readers = {"code": string, "node": string, "message": string, "count": _count}
+    readers = {"code": string, "node": string, "message": string, "count": whole_number}
     entry = fields(table, readers)
     if missing := [key for key in readers if key not in entry]:
         raise InferlintError(f"a finding has no {missing[0]}")
     return Counter({Identity(entry["code"], entry["node"], entry["message"]): entry["count"]})
-
-
-def _count(value: Any) -> int:
-    return int(typed(value, int, "a whole number"))

@@ -47,6 +47,10 @@ def boolean(value: Any) -> bool:
     return bool(typed(value, bool, "true or false"))
 
 
+def whole_number(value: Any) -> int:
+    return int(typed(value, int, "a whole number"))
+
+
 def choice(noun: str, word: Any, choices: Collection[str]) -> str:
     if string(word) not in choices:
         hint = did_you_mean(word, choices) or f"; the choices are {', '.join(sorted(choices))}"

@@ -59,10 +59,8 @@ class Limits:
     def _unmet_by(self, call: Operands) -> list[tuple[Limit, Condition]]:
         if call not in self._of_calls:
             operator, scope = call.operator, scope_of(call)
-            limits, opset = (
-                self.target.limits[operator.domain, operator.type],
-                operator.version or 1,
-            )
+            limits = self.target.limits[operator.domain, operator.type]
+            opset = operator.version or 1
             asked = ((it, condition_of(it, scope)) for it in limits if it.opsets.has(opset))
             self._of_calls[call] = [(it, needs) for it, needs in asked if needs is not True]
         return self._of_calls[call]

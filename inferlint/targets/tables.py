@@ -21,6 +21,7 @@ from inferlint.readers.toml import (
     string,
     table_of,
     typed,
+    whole_number,
 )
 from inferlint.signatures import history, newest_opset
 from inferlint.signatures import operators as standard_operators
@@ -229,7 +230,7 @@ def _some(read: Reader) -> Reader:
 
 
 def _number(value: Any) -> int:
-    if typed(value, int, "a whole number") < 0:
+    if whole_number(value) < 0:
         raise InferlintError(f"expected 0 or more, not {value}")
     return int(value)
 
